@@ -19,8 +19,7 @@ import { reportFault } from "./tasks.ts";
 
 /** Tells a task whenever its Application's source has moved on from what it syncs. It ends with the task. */
 export async function watchForSuccessor(journal: Journal, supervision: Supervision): Promise<void> {
-  const { signal, memory, context } = supervision;
-  const subject = supervision.application;
+  const { subject, signal, memory, context } = supervision;
   for (let seen: Json | undefined; !signal.aborted; ) {
     const changed = memory.changed.next({ within: Number.POSITIVE_INFINITY, signal });
     try {

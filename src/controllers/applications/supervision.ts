@@ -12,7 +12,8 @@ export class Supervision {
   #isLull = false;
 
   constructor(
-    private readonly subject: Application,
+    /** The Application as it was when the task began. */
+    readonly subject: Application,
     readonly memory: Memory,
     readonly context: Context,
   ) {
