@@ -106,7 +106,7 @@ async function syncOne(found: Found, run: Run): Promise<void> {
   const signal = timeLimited(run.signal, extension(found.manifest, "sync-timeout"));
   const { application, comparison } = await inspect(found, fleet.world);
   sayConditions(found, comparison);
-  if (options.prune && !options.yes && comparison.brake?.held.length) say(`${nameOf(found)}: here, confirm with --yes`);
+  if (options.prune && !options.yes && comparison.brake?.held.size) say(`${nameOf(found)}: here, confirm with --yes`);
   run.comparisons.push(comparison);
   const { prune, dryRun, force, yes } = options;
   const { syncOptions, automated } = application.spec.syncPolicy ?? {};

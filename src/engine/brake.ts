@@ -20,9 +20,9 @@ export function pruneBrake(
 
 export function brakeConditions(brake: Brake | undefined): Condition[] {
   if (!brake || brake.isConfirmed) return [];
-  return [{ type: brake.held.length > 0 ? "PruneBrakeWarning" : "MassDeletionWarning", message: brake.message }];
+  return [{ type: brake.held.size > 0 ? "PruneBrakeWarning" : "MassDeletionWarning", message: brake.message }];
 }
 
 export function isBraked(brake: Brake | undefined, { metadata }: KubeObject): boolean {
-  return brake?.held.some((each) => each.metadata.uid === metadata.uid) ?? false;
+  return brake?.held.has(metadata.uid ?? "") ?? false;
 }

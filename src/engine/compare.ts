@@ -1,3 +1,4 @@
+import { waitsForPerson } from "../model/index.ts";
 import { unique } from "../base/lists.ts";
 import { describe, isCrd, type KubeObject, type ObjectRef, refKey, refOf } from "../base/objects/index.ts";
 import { hasParent } from "../live/index.ts";
@@ -70,6 +71,11 @@ export function objectOf(compared: Compared): KubeObject {
 /** Whether an object makes its Application OutOfSync. */
 export function isOutOfSync({ role, live, verdict }: Compared): boolean {
   return verdict?.difference !== undefined && !(role === "extraneous" && hasCompareOption(live, "IgnoreExtraneous"));
+}
+
+/** The differences that automated sync leaves alone. */
+export function leftForPerson(application: Application, objects: Compared[]): Compared[] {
+  return objects.filter((each) => isOutOfSync(each) && waitsForPerson(application, objectOf(each)));
 }
 
 export async function compareOne(

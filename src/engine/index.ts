@@ -9,6 +9,7 @@ export {
   compareOne,
   type Declared,
   isOutOfSync,
+  leftForPerson,
   objectOf,
 } from "./compare.ts";
 export { Declarations, declaredIn } from "./declarations.ts";

@@ -1,3 +1,4 @@
+import { leftForPerson } from "./compare.ts";
 import { type KubeObject, type ObjectRef, refKey } from "../base/objects/index.ts";
 import { migratedFields, respectIgnored } from "../diff/index.ts";
 import { type Application, type SyncRequest, syncOption, waitsForPerson } from "../model/index.ts";
@@ -13,7 +14,7 @@ import {
   type Target,
 } from "../sync/index.ts";
 import { isBraked } from "./brake.ts";
-import { brakeFor, type Comparison, isOutOfSync, objectOf, rivalFor } from "./compare.ts";
+import { brakeFor, type Comparison, objectOf, rivalFor } from "./compare.ts";
 import type { Desired } from "./desired.ts";
 import { evidenceOf, type Moves } from "./evidence.ts";
 import { healthIn } from "./health.ts";
@@ -105,7 +106,7 @@ export async function planFor(
   const applied = new Set(begun.map(refKey));
   const objects = automated ? all.filter((each) => !waitsForPerson(application, objectOf(each))) : all;
   // As in any sync of a part, no hook runs: a migration must not go ahead of the workload that waits.
-  const isPartial = objects.filter(isOutOfSync).length < all.filter(isOutOfSync).length;
+  const isPartial = automated && leftForPerson(application, all).length > 0;
   const findings = {
     // An object that this sync has applied before a restart is in sync now, and its health must still be waited for.
     objects: objects.flatMap((each) =>

@@ -32,8 +32,8 @@ function isMassive(amount: number, total: number): boolean {
 export type BrakeRules = { limit?: PruneLimit; protectsData?: boolean };
 
 export type Brake = {
-  /** What may not go without a confirmation. With none of it, the message only warns. */
-  held: KubeObject[];
+  /** The uids of what may not go without a confirmation. With none of it, the message only warns. */
+  held: ReadonlySet<string>;
   /** A confirmation is of these very objects, and so of no later deletion. */
   isConfirmed: boolean;
   message: string;
@@ -50,9 +50,10 @@ export function brakeOn(
   const protectsData = extension(owner, "protect-data") ?? defaults.protectsData;
   const share = `${doomed.length} of ${total} would be deleted`;
   const hold = (held: KubeObject[], reason: string): Brake => {
-    const token = digest(held.map(({ metadata }) => metadata.uid ?? "").sort()).slice(0, 8);
+    const uids = held.map(({ metadata }) => metadata.uid ?? "");
+    const token = digest(uids.sort()).slice(0, 8);
     return {
-      held,
+      held: new Set(uids),
       isConfirmed: extension(owner, "confirm-deletion") === token,
       message: `${listed(held.map(refOf))} not deleted, as ${reason}; ${howToConfirm(token)}`,
     };
@@ -63,7 +64,7 @@ export function brakeOn(
   if (precious.length > 0) return hold(precious, "that may lose data");
   if (limit || !isMassive(doomed.length, total)) return undefined;
   return {
-    held: [],
+    held: new Set(),
     isConfirmed: false,
     message: `${share}, and no ${extensionKey("prune-limit")} is set: ${listed(doomed.map(refOf))}`,
   };

@@ -48,7 +48,7 @@ export async function attempt(journal: Journal, supervision: Supervision, atHand
   note(resolved);
 
   const { brake } = comparison;
-  if (brake?.held.length === 0 && request.prune && !request.dryRun)
+  if (brake?.held.size === 0 && request.prune && !request.dryRun)
     context.events.emit(application, { reason: "MassDeletion", type: "Warning", message: brake.message });
 
   // A rollback takes back what a person has synced too, and what newer commits declare.

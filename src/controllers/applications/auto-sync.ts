@@ -1,3 +1,4 @@
+import { leftForPerson } from "../../engine/index.ts";
 import { refKey } from "../../base/objects/index.ts";
 import { type Compared, type Comparison, evidenceOf, isBraked, isOutOfSync, objectOf } from "../../engine/index.ts";
 import {
@@ -59,9 +60,9 @@ function automatedSync(application: Application, observation: GoodLook, params: 
   const tried = last && !succeeds && wasTried(last, application, revisions) ? last : undefined;
   if (tried && tried.phase !== "Succeeded")
     return refuse(`Failed last sync attempt to ${revisions.join(", ")}: ${tried.message}`);
-  const again = due
-    .filter((each) => automated.selfHeal || wasPutOff(each, observation.comparison, tried))
-    .filter(({ role, ref }) => role !== "extraneous" || !doubtFrom(observation.brokenSiblings, ref));
+  const again = (automated.selfHeal ? due : due.filter(wasPutOff(observation.comparison, tried))).filter(
+    ({ role, ref }) => role !== "extraneous" || !doubtFrom(observation.brokenSiblings, ref),
+  );
   if (tried ? again.length === 0 && (due.length > 0 || !automated.selfHeal) : observation.isBlocked)
     return { to: "rest" };
   if (automated.prune && !automated.allowEmpty && desired.objects.length === 0 && due.length > 0) {
@@ -75,16 +76,20 @@ function automatedSync(application: Application, observation: GoodLook, params: 
   }
   const operation = syncTo(revisions, application);
   if (tried) return heal(limitedTo(again, operation), tried, params, now);
-  const isPartial = objects.some((each) => isOutOfSync(each) && waitsForPerson(application, objectOf(each)));
+  const isPartial = leftForPerson(application, objects).length > 0;
   return { to: "sync", operation: isPartial ? limitedTo(due, operation) : operation };
 }
 
 /** Whether a prune was left for later, and so is due even without self-heal. */
-function wasPutOff({ role, ref, live }: Compared, { brake }: Comparison, last: OperationState | undefined): boolean {
+function wasPutOff({ brake }: Comparison, last: OperationState | undefined): (object: Compared) => boolean {
   // A sync that caught up on some prunes has no record of the others.
-  if (role === "extraneous" && last?.operation.sync?.autoHealAttemptsCount) return true;
-  const result = last?.syncResult?.resources?.find((each) => refKey(each) === refKey(ref));
-  return live !== undefined && (isBraked(brake, live) || (result?.message?.includes(MAY_HAVE_MOVED) ?? false));
+  const wasCatchingUp = Boolean(last?.operation.sync?.autoHealAttemptsCount);
+  // Argo CD's format has no field for the reason of a result, and this must outlast a restart.
+  const doubted = new Set(
+    last?.syncResult?.resources?.filter(({ message }) => message?.includes(MAY_HAVE_MOVED)).map(refKey),
+  );
+  return ({ role, ref, live }) =>
+    role === "extraneous" && (wasCatchingUp || isBraked(brake, live) || doubted.has(refKey(ref)));
 }
 
 function wasTried({ operation, syncResult }: OperationState, application: Application, revisions: string[]): boolean {
@@ -122,13 +127,14 @@ function refuse(message: string): Decision {
 /** Whether a sync would do anything about an object. One that a guard protects must not start sync after sync. */
 function canBeMended(application: Application, { comparison, placement }: GoodLook): (object: Compared) => boolean {
   const prunes = application.spec.syncPolicy?.automated?.prune ?? false;
+  const kept = comparison.desired.objects.map(({ ref }) => ref);
+  const evidence = evidenceOf(application, kept, placement.world);
   return (object) => {
     if (!isOutOfSync(object) || waitsForPerson(application, objectOf(object))) return false;
     if (object.role !== "extraneous") return true;
     if (!prunes || object.live.metadata.deletionTimestamp) return false;
     if (isBraked(comparison.brake, object.live) && !comparison.brake?.isConfirmed) return false;
-    const kept = comparison.desired.objects.map(({ ref }) => ref);
-    const refusal = refusalToDelete(object.live, evidenceOf(application, kept, placement.world));
+    const refusal = refusalToDelete(object.live, evidence);
     return !refusal || refusal.confirmable === true;
   };
 }

@@ -1,7 +1,8 @@
+import { leftForPerson } from "../../engine/index.ts";
 import { equal } from "../../base/json.ts";
 import { splitApiVersion } from "../../base/objects/index.ts";
 import { timestamp } from "../../base/time.ts";
-import { type Compared, isOutOfSync, objectOf, summarize } from "../../engine/index.ts";
+import { type Compared, objectOf, summarize } from "../../engine/index.ts";
 import {
   type Application,
   type ApplicationStatus,
@@ -15,7 +16,6 @@ import {
   pauseOf,
   type ResourceStatus,
   syncOption,
-  waitsForPerson,
   waveOf,
 } from "../../model/index.ts";
 import { comparedTo } from "./compared.ts";
@@ -72,11 +72,8 @@ export function statusAfter(
 
 /** What keeps automated sync from doing all that it might. */
 function restraints(application: Application, observation: Observation, now: number): Condition[] {
-  const differing =
-    observation.is === "compared" && isAutomated(application.spec)
-      ? observation.comparison.objects.filter(isOutOfSync)
-      : [];
-  const left = differing.filter((each) => waitsForPerson(application, objectOf(each)));
+  const isAutomatic = observation.is === "compared" && isAutomated(application.spec);
+  const left = isAutomatic ? leftForPerson(application, observation.comparison.objects) : [];
   const paused = pauseOf(application, now);
   const messages = {
     Paused: paused?.message,

@@ -53,9 +53,9 @@ export async function converge(
   const doomed = surplus.filter(({ metadata }) => !metadata.deletionTimestamp);
   const brake =
     doomed.length > 0 ? brakeOn(set, doomed, owned.length, context.plane.configuration.settings.setBrake) : undefined;
-  if (brake?.held.length && !brake.isConfirmed)
+  if (brake?.held.size && !brake.isConfirmed)
     return { ...outcome, held: { reason: "DeletionHeld", message: brake.message } };
-  if (brake?.held.length === 0)
+  if (brake?.held.size === 0)
     context.events.emit(set, { reason: "MassDeletion", type: "Warning", message: brake.message });
   for (const application of surplus)
     await attempt("DeleteApplicationError", application.metadata.name, () => remove(application, set, context));
