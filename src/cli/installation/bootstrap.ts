@@ -3,6 +3,7 @@ import { parseDuration } from "../../base/time.ts";
 import { awaitHealth, type Found } from "../../engine/index.ts";
 import { apps } from "../../kube/index.ts";
 import { customResourceDefinitions } from "../../model/index.ts";
+import { withClient } from "../connection.ts";
 import { EXIT } from "../exit.ts";
 import { type Fleet, withFleet } from "../fleet.ts";
 import { inspect } from "../inspection.ts";
@@ -13,7 +14,7 @@ import { syncFleet } from "../sync.ts";
 import { say, sayError } from "../terminal.ts";
 import { nameOf } from "../workspace.ts";
 import { INSTALLATION_LABEL, isConfined } from "./chart.ts";
-import { applyBeside, install, namespaceNamed, withClient } from "./install.ts";
+import { applyBeside, install, namespaceNamed } from "./install.ts";
 
 type BootstrapOptions = InstallOptions & Pick<ClusterOptions, "repo"> & { root: string[]; timeout: string };
 

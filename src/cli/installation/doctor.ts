@@ -8,12 +8,12 @@ import { APPLICATION_SETS, APPLICATIONS, LEASES, type Overview, PROJECTS, readOn
 import { core, KubeClient, loadKubeconfig } from "../../kube/index.ts";
 import { sourcesIfAny } from "../../model/index.ts";
 import { connectionTo, unsupportedKeys } from "../../settings/index.ts";
+import { withClient } from "../connection.ts";
 import { EXIT } from "../exit.ts";
 import { asResult } from "../inspection.ts";
 import type { PlaneFlags } from "../options.ts";
 import { followPassively } from "../passive.ts";
 import { print, table } from "../terminal.ts";
-import { withClient } from "./install.ts";
 
 /** What is checked, and the check, which says what it has found or throws. */
 type Check = [subject: string, check: () => Promise<string>];

@@ -1,10 +1,11 @@
 import { equal } from "../../base/json.ts";
 import { readManifests } from "../../base/manifests/index.ts";
 import { describe, type KubeObject, listAt, refOf, stringAt, without } from "../../base/objects/index.ts";
-import { KubeClient, loadKubeconfig } from "../../kube/index.ts";
+import type { KubeClient } from "../../kube/index.ts";
 import { Catalog } from "../../live/index.ts";
+import { withClient } from "../connection.ts";
 import { EXIT } from "../exit.ts";
-import type { ConnectionOptions, InstallOptions } from "../options.ts";
+import type { InstallOptions } from "../options.ts";
 import { print, printable, say } from "../terminal.ts";
 import { isConfined, renderChart } from "./chart.ts";
 import { installedParts, type Part, removeParts } from "./parts.ts";
@@ -15,11 +16,6 @@ export async function installCommand(options: InstallOptions & { print?: boolean
   if (options.print) print((await renderChart(options)).trimEnd());
   else await withClient(options, (client) => install(client, options));
   return EXIT.ok;
-}
-
-export async function withClient<T>(options: ConnectionOptions, use: (client: KubeClient) => Promise<T>): Promise<T> {
-  const client = KubeClient.connect(loadKubeconfig(options).connection);
-  return use(client).finally(() => client.close());
 }
 
 export async function install(client: KubeClient, options: InstallOptions): Promise<void> {

@@ -1,10 +1,10 @@
 import { APPLICATIONS } from "../../controllers/index.ts";
 import { ignoreMissing, type KubeClient } from "../../kube/index.ts";
 import type { Application } from "../../model/index.ts";
+import { withClient } from "../connection.ts";
 import { EXIT } from "../exit.ts";
 import type { PlaneFlags } from "../options.ts";
 import { say } from "../terminal.ts";
-import { withClient } from "./install.ts";
 import { installedParts, type Part, removeParts } from "./parts.ts";
 import { installersOf, SKIP_RECONCILE } from "./retirement.ts";
 

@@ -1,4 +1,5 @@
-import { KubeClient, loadKubeconfig } from "../../../kube/index.ts";
+import type { KubeClient } from "../../../kube/index.ts";
+import { withClient } from "../../connection.ts";
 import { text, type ValuesOf } from "../command.ts";
 
 export const CLUSTER = {
@@ -11,10 +12,6 @@ export async function withCluster<T>(
   flags: ValuesOf<typeof CLUSTER>,
   use: (client: KubeClient, namespace: string) => Promise<T>,
 ): Promise<T> {
-  const { connection, namespace } = loadKubeconfig({
-    kubeconfig: flags.kubeconfig || undefined,
-    context: flags.context || undefined,
-  });
-  const client = KubeClient.connect(connection);
-  return use(client, flags.namespace || namespace || "argocd").finally(() => client.close());
+  const options = { kubeconfig: flags.kubeconfig || undefined, context: flags.context || undefined };
+  return withClient(options, (client, usual) => use(client, flags.namespace || usual || "argocd"));
 }
