@@ -1,3 +1,5 @@
+import { Failure } from "./errors.ts";
+import { type Json, parseJson } from "./json.ts";
 import { checkLimit } from "./limits.ts";
 
 export type Extent = {
@@ -21,6 +23,17 @@ export function jsonExtent(text: string, subject: string, earlier = 0): Extent {
     if (mark === "," || (opens(mark) && !closes(text[at + 1]))) checkLimit("yamlNodes", earlier + ++values, subject);
   }
   return { end: 0, values, depth };
+}
+
+/** Parses what anyone may have sent, within the limits. The parser's own message would quote the text. */
+export function readJson(text: string, subject: string): Json {
+  const { end, depth } = jsonExtent(text, subject);
+  if (end > 0) checkLimit("nesting", depth, subject);
+  try {
+    return parseJson(text);
+  } catch {
+    throw new Failure("invalid", `${subject} is not JSON`);
+  }
 }
 
 const opens = (mark: string | undefined): boolean => mark === "{" || mark === "[";

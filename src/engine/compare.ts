@@ -1,4 +1,3 @@
-import { waitsForPerson } from "../model/index.ts";
 import { unique } from "../base/lists.ts";
 import { describe, isCrd, type KubeObject, type ObjectRef, refKey, refOf } from "../base/objects/index.ts";
 import { hasParent } from "../live/index.ts";
@@ -9,6 +8,7 @@ import {
   hasCompareOption,
   hookTypes,
   instanceName,
+  waitsForPerson,
 } from "../model/index.ts";
 import type { Target } from "../sync/index.ts";
 import { ownerOf } from "../tracking/index.ts";

@@ -1,4 +1,3 @@
-import { leftForPerson } from "./compare.ts";
 import { type KubeObject, type ObjectRef, refKey } from "../base/objects/index.ts";
 import { migratedFields, respectIgnored } from "../diff/index.ts";
 import { type Application, type SyncRequest, syncOption, waitsForPerson } from "../model/index.ts";
@@ -14,7 +13,7 @@ import {
   type Target,
 } from "../sync/index.ts";
 import { isBraked } from "./brake.ts";
-import { brakeFor, type Comparison, objectOf, rivalFor } from "./compare.ts";
+import { brakeFor, type Comparison, leftForPerson, objectOf, rivalFor } from "./compare.ts";
 import type { Desired } from "./desired.ts";
 import { evidenceOf, type Moves } from "./evidence.ts";
 import { healthIn } from "./health.ts";

@@ -49,10 +49,10 @@ export async function interpolate<T extends Json>(
 }
 
 async function render(templates: Template[], all: JsonObject[], setting: Setting): Promise<string[][]> {
-  const { style, place } = setting;
+  const { style, place, output } = setting;
   if (!style.goTemplate) return substituteAll(templates, all, setting);
   try {
-    return await renderTemplates(templates, all, style.goTemplateOptions);
+    return await renderTemplates(templates, all, style.goTemplateOptions, output.spent);
   } catch (error) {
     if (!(error instanceof TemplateFailure)) throw error;
     throw new TemplateError(error, place, error.data === undefined ? undefined : all[error.data]);

@@ -1,7 +1,8 @@
 import { checkLimit } from "../base/limits.ts";
 
-/** What the templates of one ApplicationSet have made so far, over all its generators. */
+/** What the templates of one ApplicationSet have made so far, and in what time, over all its generators. */
 export class Output {
+  readonly spent = { milliseconds: 0 };
   #bytes = 0;
 
   /** Refuses if `bytes` more would not fit. */

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from "../base/json.ts";
 import type { KubeObject, Path } from "../base/objects/index.ts";
 import type { Input, Result } from "./notification/task.ts";
 import { Runner } from "./runner.ts";
-import { Rendering } from "./template/render.ts";
+import { Rendering, type Spent } from "./template/render.ts";
 
 export { TemplateFailure } from "./template/render.ts";
 
@@ -41,8 +41,9 @@ export async function renderTemplates(
   templates: { text: string; origin: string }[],
   data: JsonObject[],
   options: string[] = [],
+  spent: Spent = { milliseconds: 0 },
 ): Promise<string[][]> {
-  return new Rendering(runner, templates, data, options).finish();
+  return new Rendering(runner, templates, data, options, spent).finish();
 }
 
 /** A notification's trigger or template, which has the packages `time`, `strings`, `repo` and `sync` beside its variables. */

@@ -1,8 +1,8 @@
 import { STATUS_CODES } from "node:http";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
-import { type Json, type JsonObject, parseJson, stringifyJson } from "../base/json.ts";
-import { jsonExtent } from "../base/json-extent.ts";
+import { type Json, type JsonObject, stringifyJson } from "../base/json.ts";
+import { readJson } from "../base/json-extent.ts";
 import { checkLimit } from "../base/limits.ts";
 import { decodeText } from "../base/text.ts";
 import {
@@ -56,22 +56,12 @@ function requestsIn(body: Buffer, { name, fields, body: bodyField }: Match, quer
   const texts = streamingOf(name) === "client" ? text.split("\n") : [text];
   checkLimit("requestMessages", texts.length, "the request");
   return texts.map((each) => {
-    const sent = each ? jsonIn(each) : undefined;
+    const sent = each ? readJson(each, "the body") : undefined;
     const request = fromJson(message, bodyField === "*" ? (sent ?? {}) : bodyField ? { [bodyField]: sent } : {});
     for (const [parameter, value] of [...(bodyField === "*" ? [] : query), ...fields])
       setParameter(message, request, parameter, value);
     return fromJson(message, request);
   });
-}
-
-function jsonIn(text: string): Json {
-  const { end, depth } = jsonExtent(text, "the body");
-  if (end > 0) checkLimit("nesting", depth, "the body");
-  try {
-    return parseJson(text);
-  } catch {
-    throw new ApiError("InvalidArgument", "the body is not JSON");
-  }
 }
 
 async function reply(exchange: Exchange, status: number, value: Json): Promise<void> {

@@ -1,5 +1,6 @@
 import { BinaryReader, BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
-import { integer, type Json, parseJson, stringifyJson } from "../base/json.ts";
+import { integer, type Json, stringifyJson } from "../base/json.ts";
+import { readJson } from "../base/json-extent.ts";
 import { timestamp } from "../base/time.ts";
 import type { Scalar } from "./fields.ts";
 
@@ -114,7 +115,7 @@ export const SCALARS: Record<Scalar, Codec> = {
     fits: () => true,
     ...packed(
       (value) => [Buffer.from(stringifyJson(value))],
-      ([bytes]) => (textOf(bytes) ? parseJson(textOf(bytes)) : undefined),
+      ([bytes]) => (textOf(bytes) ? readJson(textOf(bytes), "a raw value") : undefined),
     ),
   },
   intOrString: {

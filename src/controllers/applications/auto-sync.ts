@@ -1,6 +1,13 @@
-import { leftForPerson } from "../../engine/index.ts";
 import { refKey } from "../../base/objects/index.ts";
-import { type Compared, type Comparison, evidenceOf, isBraked, isOutOfSync, objectOf } from "../../engine/index.ts";
+import {
+  type Compared,
+  type Comparison,
+  evidenceOf,
+  isBraked,
+  isOutOfSync,
+  leftForPerson,
+  objectOf,
+} from "../../engine/index.ts";
 import {
   type Application,
   type Condition,

@@ -1,8 +1,7 @@
-import { leftForPerson } from "../../engine/index.ts";
 import { equal } from "../../base/json.ts";
 import { splitApiVersion } from "../../base/objects/index.ts";
 import { timestamp } from "../../base/time.ts";
-import { type Compared, objectOf, summarize } from "../../engine/index.ts";
+import { type Compared, leftForPerson, objectOf, summarize } from "../../engine/index.ts";
 import {
   type Application,
   type ApplicationStatus,

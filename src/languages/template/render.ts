@@ -19,6 +19,9 @@ export class TemplateFailure extends Failure {
   }
 }
 
+/** The time that templates have run for, without that in which they waited for the worker. Several calls may share it. */
+export type Spent = { milliseconds: number };
+
 /** One call's templates and data, on their way through the worker in batches. */
 export class Rendering {
   readonly #outputs: string[] = [];
@@ -30,6 +33,7 @@ export class Rendering {
     readonly templates: Source[],
     readonly data: JsonObject[],
     options: string[],
+    readonly spent: Spent,
   ) {
     this.#missingKey = options.map(readOption).at(-1) ?? "default";
   }
@@ -80,7 +84,9 @@ export class Rendering {
     return this.runner.run("templates", { source, origin, input: { ...batch, missingKey: this.#missingKey } });
   }
 
-  #record({ outputs, fault }: Progress, firstTemplate: number): void {
+  #record({ outputs, milliseconds, fault }: Progress, firstTemplate: number): void {
+    this.spent.milliseconds += milliseconds;
+    checkLimit("generatedSeconds", this.spent.milliseconds / 1000, this.templates[this.#next.column]?.origin ?? "");
     for (const output of outputs) {
       this.#bytes += output.length;
       checkLimit("generatedBytes", this.#bytes, this.templates[this.#next.column]?.origin ?? "");

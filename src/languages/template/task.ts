@@ -22,6 +22,7 @@ export type Batch = { templates: Source[]; data: JsonObject[]; skip: number; mis
 /** The outputs of as many runs as there was time for. A fault is that of the next run, unless it is one of parsing. */
 export type Progress = {
   outputs: string[];
+  milliseconds: number;
   fault?: { stage: "parse" | "run"; template: number; kind: FailureKind; message: string };
 };
 
@@ -32,8 +33,9 @@ export const runTemplates = Object.assign(runBatch, {
 });
 
 function runBatch({ input: { templates, data, skip, missingKey } }: Script<Batch>): Progress {
-  const deadline = performance.now() + SLICE_MILLISECONDS;
+  const began = performance.now();
   const outputs: string[] = [];
+  const progress = (): Progress => ({ outputs, milliseconds: performance.now() - began });
   let stage: "parse" | "run" = "parse";
   let current = 0;
   try {
@@ -54,14 +56,14 @@ function runBatch({ input: { templates, data, skip, missingKey } }: Script<Batch
         const output = execute(program, program.mutates ? fromJson(item) : shared, missingKey);
         outputs.push(output);
         size += output.length;
-        if (performance.now() > deadline || size > limits.scriptResultBytes.value) return { outputs };
+        if (performance.now() - began > SLICE_MILLISECONDS || size > limits.scriptResultBytes.value) return progress();
       }
     }
-    return { outputs };
+    return progress();
   } catch (error) {
     if (!(error instanceof LineError)) throw error;
     const { kind, message } = failureOf(error.cause, `${templates[current]?.origin}:${error.line}`);
-    return { outputs, fault: { stage, template: current, kind, message } };
+    return { ...progress(), fault: { stage, template: current, kind, message } };
   }
 }
 

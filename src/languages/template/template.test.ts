@@ -2,6 +2,7 @@ import { createPrivateKey, X509Certificate } from "node:crypto";
 import { compareSync } from "bcryptjs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { limits } from "../../base/limits.ts";
 import { parseYaml } from "../../base/yaml/index.ts";
 import { renderTemplates, TemplateFailure } from "../index.ts";
 
@@ -154,4 +155,13 @@ test("any value survives JSON and YAML", async () => {
   const results = await renderTemplates(sources("{{ toJson . }}", "{{ toYaml . }}\n"), data);
   expect(results.map(([json]) => JSON.parse(json))).toEqual(data);
   expect(results.map(([, yaml]) => parseYaml(yaml, "yaml"))).toEqual(data);
+});
+
+test("the time of several calls counts together", async () => {
+  const spent = { milliseconds: 0 };
+  const run = () => renderTemplates(sources("{{ range 100000 }}{{ end }}"), [{}], [], spent);
+  await run();
+  expect(spent.milliseconds).toBeGreaterThan(0);
+  spent.milliseconds = limits.generatedSeconds.value * 1000;
+  await expect(run()).rejects.toThrow("(generatedSeconds)");
 });

@@ -1,7 +1,5 @@
-import jsonPatch from "fast-json-patch";
-import * as z from "zod";
-import { Failure, messageOf } from "../../base/errors.ts";
-import { equal, isObject, type Json, type JsonObject, mergePatch, parseJson } from "../../base/json.ts";
+import { Failure } from "../../base/errors.ts";
+import { equal, type JsonObject } from "../../base/json.ts";
 import { withMetadata } from "../../base/objects/index.ts";
 import { APPLICATIONS } from "../../controllers/index.ts";
 import { desiredState } from "../../engine/index.ts";
@@ -18,6 +16,7 @@ import { ApiError } from "../../wire/index.ts";
 import type { Call, Handlers } from "../call.ts";
 import { APPLICATION, type Naming, policyName } from "../lookup.ts";
 import { change, checkMove, create, declared } from "../writing.ts";
+import { patched } from "./patch.ts";
 
 const FINALIZERS: Record<string, string> = {
   "": RESOURCES_FINALIZER,
@@ -124,28 +123,4 @@ export function checkSourceNames({ spec }: Application): void {
   const names = sourcesOf(spec).flatMap(({ name }) => name || []);
   const twice = names.find((name, i) => names.indexOf(name) < i);
   if (twice) throw new Failure("invalid", `two sources have the name "${twice}"`);
-}
-
-const stepsSchema = z.array(
-  z.union([
-    z.object({ op: z.enum(["add", "replace", "test"]), path: z.string(), value: z.unknown() }),
-    z.object({ op: z.enum(["move", "copy"]), path: z.string(), from: z.string() }),
-    z.object({ op: z.literal("remove"), path: z.string() }),
-  ]),
-);
-
-function patched(application: Application, text: string, type = "json"): JsonObject {
-  if (!["", "json", "merge"].includes(type)) throw new Failure("invalid", "patchType must be json or merge");
-  try {
-    const patch = parseJson(text);
-    const result: Json =
-      type === "merge"
-        ? mergePatch(application, patch)
-        : jsonPatch.applyPatch(structuredClone(application), stepsSchema.parse(patch), true).newDocument;
-    if (!isObject(result)) throw new Error("it leaves no Application");
-    return result;
-  } catch (error) {
-    const cause = error instanceof z.ZodError ? "it is no list of JSON Patch steps" : messageOf(error).split("\n")[0];
-    throw new Failure("invalid", `the patch cannot be applied: ${cause}`);
-  }
 }

@@ -1,6 +1,7 @@
 import type { Right } from "../../access/index.ts";
 import { Failure } from "../../base/errors.ts";
-import { isObject, type JsonObject, parseJson, stringifyJson } from "../../base/json.ts";
+import { isObject, type JsonObject, stringifyJson } from "../../base/json.ts";
+import { readJson } from "../../base/json-extent.ts";
 import { describe, joinApiVersion, type KubeObject, type ObjectRef, refIn, refKey } from "../../base/objects/index.ts";
 import { isSecret } from "../../base/redact.ts";
 import { API_WRITER, type Placement, writingWorld } from "../../controllers/index.ts";
@@ -123,17 +124,8 @@ async function narrowed(action: string, request: Naming, call: Call): Promise<Pa
 function patchIn(text: string, mediaType: string): Patch {
   const type = Object.hasOwn(PATCH_TYPES, mediaType) ? PATCH_TYPES[mediaType] : undefined;
   if (!type) throw new Failure("invalid", `patchType must be one of ${Object.keys(PATCH_TYPES).join(", ")}`);
-  const body = attempt(() => parseJson(text));
+  const body = readJson(text, "the patch");
   if (type !== "json" && isObject(body)) return { type, body };
   if (type === "json" && Array.isArray(body) && body.every(isObject)) return { type, body: body as JsonObject[] };
   throw new Failure("invalid", `the patch must be a JSON ${type === "json" ? "list of steps" : "object"}`);
-}
-
-/** The parser's own message would quote the text. */
-function attempt<T>(parse: () => T): T | undefined {
-  try {
-    return parse();
-  } catch {
-    return undefined;
-  }
 }

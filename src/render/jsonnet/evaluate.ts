@@ -1,5 +1,6 @@
 import { Failure } from "../../base/errors.ts";
-import { type Json, parseJson, stringifyJson } from "../../base/json.ts";
+import { type Json, stringifyJson } from "../../base/json.ts";
+import { readJson } from "../../base/json-extent.ts";
 import { readManifests } from "../../base/manifests/index.ts";
 import { childPath, joinPath } from "../../base/paths.ts";
 import { type FileNode, fileOf } from "../../sources/index.ts";
@@ -31,7 +32,7 @@ export async function evaluateJsonnet(job: Job, path: string, file: FileNode): P
         async (result) => result,
       );
       if (exitCode !== 0) throw await toolFailure(path, causeOf(stderr), inputs, [...extVars, ...tlas]);
-      const manifests = objectsIn(parseJson(stdout.toString())).flatMap(
+      const manifests = objectsIn(readJson(stdout.toString(), `the output of ${path}`)).flatMap(
         (object, i) => readManifests(stringifyJson(object), `${path}, object ${i + 1}`, { others: "refuse" }).manifests,
       );
       return { manifests: manifests.map(({ object }) => ({ object, origin: path })), warnings: [] };
