@@ -4,19 +4,21 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const BOWLINE = fileURLToPath(new URL("../bin/bowline.js", import.meta.url));
+export const BOWLINE = fileURLToPath(new URL("../bin/bowline.js", import.meta.url));
 const REPORT_PEAK = `import { writeFileSync } from "node:fs";
 process.on("exit", () => writeFileSync("peak", String(process.resourceUsage().maxRSS)));`;
 
+/** The shell's command that caps memory, in MiB, and CPU seconds. */
+export const capped = ({ mebibytes, seconds }) => `ulimit -d ${mebibytes * 1024} -t ${seconds};`;
+
 /**
  * Runs bowline in `cwd`, with a cache there. `cpu` is seconds of user and system time, with those of its programs, and
- * `mebibytes` its own peak resident memory. `cap` is the most memory, in MiB, and CPU seconds that the system gives it.
+ * `mebibytes` its own peak resident memory.
  */
 export function costOf(args, { cwd, cap }) {
   const [peak, time] = ["peak", "time"].map((name) => join(cwd, name));
   rmSync(peak, { force: true });
-  const capped = cap ? `ulimit -d ${cap.mebibytes * 1024} -t ${cap.seconds};` : "";
-  const script = `${capped} TIMEFORMAT="%U %S"; { time "$@" 2>&3; } 3>&2 2>time`;
+  const script = `${cap ? capped(cap) : ""} TIMEFORMAT="%U %S"; { time "$@" 2>&3; } 3>&2 2>time`;
   const node = [process.execPath, `--import=data:text/javascript,${encodeURIComponent(REPORT_PEAK)}`];
   const { status, stdout, stderr } = spawnSync("bash", ["-c", script, "bash", ...node, BOWLINE, ...args], {
     cwd,

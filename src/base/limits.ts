@@ -5,6 +5,7 @@ const MIB = 1024 * 1024;
 /** Every bound on input, each well above real use. */
 export const DEFAULT_LIMITS = {
   fileBytes: { value: 64 * MIB, of: "bytes in one file" },
+  fileLines: { value: 3_000_000, of: "lines in one YAML or JSON file" },
   yamlNodes: { value: 2_000_000, of: "values in one file or request, with aliases expanded" },
   nesting: { value: 200, of: "levels of nesting" },
   applicationDepth: { value: 20, of: "levels of Applications that render Applications" },
@@ -48,7 +49,7 @@ export const DEFAULT_LIMITS = {
   webhookBytes: { value: 50 * MIB, of: "bytes in one webhook" },
   webhookAddresses: { value: 20, of: "addresses of the repository in one webhook" },
   webhookNameBytes: { value: 32 * 1024, of: "bytes of addresses and refs in one webhook" },
-  incomingBytes: { value: 512 * MIB, of: "bytes in all the requests that are being received" },
+  incomingBytes: { value: 256 * MIB, of: "bytes in all the requests that are being received" },
   requestMessages: { value: 200_000, of: "messages in one request" },
   patchSteps: { value: 10_000, of: "steps in one JSON Patch of an Application" },
   patchCopyBytes: { value: 4 * MIB, of: "bytes that one JSON Patch of an Application copies" },

@@ -31,10 +31,10 @@ export function bodyOf(
   most: number = limits[limit].value,
 ): Promise<Buffer> {
   const { request } = exchange;
+  const chunks: Buffer[] = [];
   let size = 0;
   return new Promise<Buffer>((resolve, reject) => {
     if (Number(headerOf(exchange, "content-length")) > most) throw pastLimit(limit, "the request", most);
-    const chunks: Buffer[] = [];
     const refuse = (error: Error): void => {
       clearTimeout(timer);
       request.removeAllListeners("data").pause();
@@ -59,6 +59,8 @@ export function bodyOf(
     for (const event of ["error", "aborted"])
       request.on(event, () => refuse(new ApiError("Canceled", "the request broke off")));
   }).finally(() => {
+    // The request's listeners last as long as its connection, and would keep these.
+    chunks.length = 0;
     incomingBytes -= size;
   });
 }

@@ -3,7 +3,7 @@ import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { type Json, type JsonObject, stringifyJson } from "../base/json.ts";
 import { readJson } from "../base/json-extent.ts";
-import { checkLimit } from "../base/limits.ts";
+import { checkLimit, limits } from "../base/limits.ts";
 import { decodeText } from "../base/text.ts";
 import {
   ApiError,
@@ -53,7 +53,7 @@ export async function serveRest(exchange: Exchange, calls: Calls): Promise<void>
 function requestsIn(body: Buffer, { name, fields, body: bodyField }: Match, query: URLSearchParams): JsonObject[] {
   const message = methods[name].request;
   const text = bodyField ? decodeText(body).trim() : "";
-  const texts = streamingOf(name) === "client" ? text.split("\n") : [text];
+  const texts = streamingOf(name) === "client" ? text.split("\n", limits.requestMessages.value + 1) : [text];
   checkLimit("requestMessages", texts.length, "the request");
   return texts.map((each) => {
     const sent = each ? readJson(each, "the body") : undefined;

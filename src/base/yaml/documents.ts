@@ -39,6 +39,8 @@ export function lineBreaks(text: string, end = text.length): number {
 /** Cuts a stream as kubectl does: JSON objects one after another, then YAML at every line that starts with `---`. */
 export function splitDocuments(input: string, origin: string): Document[] {
   checkLimit("fileBytes", new TextEncoder().encode(input).length, origin);
+  // A blank line or a comment is no value, and still costs many times its size.
+  for (let lines = 0, ends = /\r\n?|\n/g; ends.test(input); ) checkLimit("fileLines", ++lines, origin);
   let rest = input.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   let line = 1;
   const documents: Document[] = [];

@@ -99,6 +99,7 @@ test.each([
   ["nesting far deeper than the stack", nested(100_000), "nesting"],
   ["nesting through aliases", aliasLevels("x", 300, (alias) => `[${alias}]`), "nesting"],
   ["nesting in JSON", `{"a": ${nested(300)}}`, "nesting"],
+  ["blank lines", "\r".repeat(limits.fileLines.value + 1), "fileLines"],
   ["size", "#".repeat(limits.fileBytes.value + 1), "fileBytes"],
 ])("%s past a limit: a refusal that names the file", (_, text, limit) => {
   expect(() => read(text)).toThrow(new RegExp(`^f\\.yaml.*past the limit.*\\(${limit}\\)`));
