@@ -1,5 +1,5 @@
 // Each check returns what is wrong, as lines.
-import { createReadStream, readdirSync, readFileSync } from "node:fs";
+import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { isDeepStrictEqual } from "node:util";
 import { contentOf, filesUnder } from "./faults.mjs";
@@ -108,8 +108,8 @@ function leaksIn(text, where) {
   return FORMS.some((form) => text.includes(form)) ? [`a secret is in ${where}`] : [];
 }
 
-export async function leaks({ paths, bowline, fleet, password }) {
-  const api = `${bowline.url}/api/v1`;
+export async function leaks({ paths, replicas, random, fleet, password }) {
+  const api = `${random.pick(replicas).url}/api/v1`;
   const login = {
     method: "POST",
     headers: { "content-type": "application/json" },
@@ -123,7 +123,7 @@ export async function leaks({ paths, bowline, fleet, password }) {
     "clusters",
     ...fleet.names.flatMap((name) => routes.map((route) => `applications/${name}${route}`)),
   ];
-  const found = [paths["bowline.log"], ...filesUnder(paths.cache)].flatMap((path) => leaksIn(contentOf(path), path));
+  const found = [paths.logs, paths.cache].flatMap(filesUnder).flatMap((path) => leaksIn(contentOf(path), path));
   for (const path of asked) {
     const answer = await fetch(`${api}/${path}`, { headers: { authorization: `Bearer ${token}` } });
     found.push(
@@ -132,27 +132,4 @@ export async function leaks({ paths, bowline, fleet, password }) {
     );
   }
   return found;
-}
-
-export function usageOf({
-  bowline: {
-    process: { pid },
-  },
-  paths,
-}) {
-  const read = (file) => readFileSync(`/proc/${pid}/${file}`, "utf8");
-  return {
-    mebibytes: Math.round(read("status").match(/VmRSS:\s+(\d+)/)[1] / 1024),
-    descriptors: readdirSync(`/proc/${pid}/fd`).length,
-    children: read(`task/${pid}/children`).split(" ").filter(Boolean).length,
-    "temporary files": readdirSync(paths.tmp).length,
-  };
-}
-
-/** A heap keeps some of what it has grown to, and a pool some of its connections. */
-export function growth(before, after) {
-  const slack = { mebibytes: before.mebibytes / 2, descriptors: 10, children: 0, "temporary files": 0 };
-  return Object.keys(slack)
-    .filter((key) => after[key] > before[key] + slack[key])
-    .map((key) => `${key}: ${before[key]} before, ${after[key]} after`);
 }

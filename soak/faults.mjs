@@ -57,7 +57,16 @@ export const KILL = "bowline is killed";
 export const FAULTS = {
   ...ofProxy("git"),
   ...ofProxy("kube"),
-  [KILL]: [3, ({ bowline, random }) => bowline.kill().then(() => pause(500 + random.below(2000)))],
+  [KILL]: [
+    4,
+    ({ replicas, random }) =>
+      random
+        .pick(replicas)
+        .kill()
+        .then(() => pause(500 + random.below(2000))),
+  ],
+  // Past ten seconds, the others take over while it still believes that it is in the middle of its work.
+  "bowline is frozen": [1, ({ replicas, random }) => random.pick(replicas).freeze(random.below(15_000))],
   "the API server restarts": [
     1,
     ({ cluster }) => cluster.stopProgram("kube-apiserver").then(() => cluster.startProgram("kube-apiserver")),

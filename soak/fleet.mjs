@@ -69,7 +69,7 @@ export class Fleet {
   }
 
   applications(repoURL) {
-    return this.names.map((name) => ({
+    return this.names.map((name, i) => ({
       apiVersion: "argoproj.io/v1alpha1",
       kind: "Application",
       metadata: { name },
@@ -78,7 +78,7 @@ export class Fleet {
         source: { repoURL, path: name, targetRevision: "main" },
         destination: { name: "in-cluster", namespace: NAMESPACE },
         syncPolicy: {
-          automated: { prune: true, selfHeal: true, allowEmpty: true },
+          automated: { prune: true, selfHeal: i % 4 < 3, allowEmpty: true },
           retry: { limit: -1, refresh: true, backoff: { duration: "1s", maxDuration: "2s" } },
         },
       },

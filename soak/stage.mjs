@@ -1,13 +1,15 @@
 import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { tsImport } from "tsx/esm/api";
 import { eventually, startCluster } from "../dist/testing.js";
 import { CANARY, Fleet, NAMESPACE } from "./fleet.mjs";
 import { startProxy } from "./proxy.mjs";
+import { CLI, Replica } from "./replica.mjs";
 
-const CLI = join(import.meta.dirname, "../bin/bowline.js");
+const { findProgram } = await tsImport("../src/base/programs/index.ts", import.meta.url);
+const { freePort } = await tsImport("../src/base/ports.ts", import.meta.url);
+
 const GIT_SERVER = join(import.meta.dirname, "../conformance/lab/git-server.mjs");
 
 export const CREDENTIALS = { git: `${CANARY}-git`, kube: `${CANARY}-kube` };
@@ -26,11 +28,11 @@ const AUDIT_POLICY = {
 };
 
 /** A control plane, a Git server, a proxy before each, and bowline with a small disk for its cache. */
-export async function setStage(folder, { apps, random }) {
+export async function setStage(folder, { apps, replicas: count, random }) {
   const paths = Object.fromEntries(
-    ["cache", "tmp", "audit.log", "policy.json", "bowline.log", "kubeconfig"].map((name) => [name, join(folder, name)]),
+    ["cache", "tmp", "logs", "audit.log", "policy.json", "kubeconfig"].map((name) => [name, join(folder, name)]),
   );
-  for (const path of [paths.cache, paths.tmp]) mkdirSync(path);
+  for (const path of [paths.cache, paths.tmp, paths.logs]) mkdirSync(path);
   execFileSync("mount", ["-t", "tmpfs", "-o", "size=48m", "tmpfs", paths.cache]);
   writeFileSync(paths["policy.json"], JSON.stringify(AUDIT_POLICY));
   const cluster = await startCluster({
@@ -44,7 +46,7 @@ export async function setStage(folder, { apps, random }) {
     },
   });
   const fleet = new Fleet(folder, apps, random);
-  const [gitPort, port] = [await freePort(), await freePort()];
+  const gitPort = await freePort();
   const gitServer = spawn(process.execPath, [GIT_SERVER, join(folder, "repos"), gitPort], { stdio: "ignore" });
   const git = await startProxy({
     upstream: `http://127.0.0.1:${gitPort}`,
@@ -70,8 +72,8 @@ export async function setStage(folder, { apps, random }) {
   writeFileSync(paths.kubeconfig, JSON.stringify(config));
 
   await declare(cluster, fleet, `${git.url}/fleet.git`);
-  const bowline = await serverOn(port, paths);
-  process.on("exit", () => [gitServer, bowline.process].map((child) => child.kill("SIGKILL")));
+  const replicas = await startReplicas(count, paths);
+  process.on("exit", () => [gitServer, ...replicas.map((each) => each.process)].map((child) => child.kill("SIGKILL")));
   const home = cluster.in("argocd");
   const { data } = await eventually(() => home.get("Secret", "argocd-initial-admin-secret"), Boolean, {
     timeout: 60_000,
@@ -84,7 +86,7 @@ export async function setStage(folder, { apps, random }) {
     fleet,
     git,
     kube,
-    bowline,
+    replicas,
     random,
     password: atob(data.password),
     foreign: new Set(),
@@ -116,50 +118,17 @@ async function declare(cluster, fleet, url) {
   ]);
 }
 
-async function serverOn(port, paths) {
-  const { findProgram } = await (await import("tsx/esm/api")).tsImport(
-    "../src/base/programs/index.ts",
-    import.meta.url,
-  );
+async function startReplicas(count, paths) {
   const [helm, kustomize] = await Promise.all(
     ["helm", "kustomize"].map((name) => findProgram(name, { download: true })),
   );
   const env = {
     PATH: process.env.PATH,
     KUBECONFIG: paths.kubeconfig,
-    BOWLINE_CACHE: paths.cache,
     TMPDIR: paths.tmp,
     BOWLINE_HELM: helm.path,
     BOWLINE_KUSTOMIZE: kustomize.path,
   };
-  const log = openSync(paths["bowline.log"], "a");
-  const args = [CLI, "serve", "--namespace=argocd", `--listen=127.0.0.1:${port}`, "--plaintext"];
-  const server = {
-    url: `http://127.0.0.1:${port}`,
-    /** How it has ended when nobody killed it. */
-    crashes: [],
-    start() {
-      server.process = spawn(process.execPath, args, { env, stdio: ["ignore", log, log] }).on(
-        "exit",
-        (code, signal) => {
-          if (signal !== "SIGKILL") server.crashes.push(readFileSync(paths["bowline.log"], "utf8").slice(-600) || code);
-          server.start();
-        },
-      );
-    },
-    async kill() {
-      server.process.kill("SIGKILL");
-      await once(server.process, "exit");
-    },
-  };
-  server.start();
-  return server;
-}
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
+  const start = async (_, i) => new Replica({ name: `replica${i}`, port: await freePort(), env, paths });
+  return Promise.all(Array.from({ length: count }, start));
 }

@@ -1,11 +1,10 @@
 import { generateKeyPairSync, randomBytes } from "node:crypto";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { Failure, messageOf } from "../base/errors.ts";
 import { limits } from "../base/limits.ts";
+import { freePort } from "../base/ports.ts";
 import { pause } from "../base/time.ts";
 import { KubeClient } from "../kube/index.ts";
 import { apiServerFlags, controllerManagerFlags, etcdFlags, files, withFlags } from "./flags.ts";
@@ -55,7 +54,7 @@ export class ControlPlane {
       this.#port = await freePort();
       this.access.server = `https://127.0.0.1:${this.#port}`;
       await this.start("kube-apiserver").catch((error) => {
-        // The API server cannot be handed an open socket, so someone else may take the port first.
+        // Someone else may have taken the port first.
         if (attempt === PORT_ATTEMPTS || !messageOf(error).includes("address already in use")) throw error;
       });
     }
@@ -152,14 +151,6 @@ export class ControlPlane {
   #path(file: string): string {
     return join(this.workspace.folder, file);
   }
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
 
 async function serves(access: Access, path: string): Promise<boolean> {
