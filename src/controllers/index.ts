@@ -1,4 +1,4 @@
-export type { Annex, AnnexConfigMap } from "./annex.ts";
+export type { Annex } from "./annex.ts";
 export { revisionFields, sourceFields } from "./applications/forms.ts";
 export { isUnderWay } from "./applications/operation-state.ts";
 export type { Opinion } from "./applications/opinion.ts";
@@ -6,7 +6,7 @@ export { clusterIfAny, clusterOf, type Placement, writingWorld } from "./applica
 export { Controllers, type ControllersOptions } from "./controllers.ts";
 export { API_WRITER, CATCH_UP_MILLISECONDS } from "./following.ts";
 export type { Overview, Register, Revision } from "./overview.ts";
-export { APPLICATION_SETS, APPLICATIONS, type Plane, PROJECTS } from "./plane.ts";
+export { APPLICATION_SETS, APPLICATIONS, PROJECTS } from "./plane.ts";
 export { readOnly } from "./read-only.ts";
-export { LEASES, REPLICA_LABEL } from "./replicas/lease.ts";
+export { LEASES } from "./replicas/lease.ts";
 export { shadow } from "./shadow.ts";

@@ -27,7 +27,7 @@ export {
 } from "./engine.ts";
 export { evidenceOf } from "./evidence.ts";
 export { type ExpandOptions, type Expansion, expand, isRoot } from "./expand.ts";
-export { type Forecast, forecast } from "./forecast.ts";
+export { forecast } from "./forecast.ts";
 export { destinationOf, type Found, type FoundSet } from "./found.ts";
 export { type Assessment, assess, awaitHealth } from "./health.ts";
 export { isConfiguration } from "./installation.ts";

@@ -1,2 +1,2 @@
-export { type Monitor, openMonitor } from "./ports.ts";
+export { openMonitor } from "./ports.ts";
 export { startTracing } from "./tracing.ts";

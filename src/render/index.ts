@@ -1,7 +1,6 @@
 export { builtInCapabilities, type Capabilities } from "./capabilities.ts";
-export { chartFacts, findSources, type HelmDetails } from "./inspect.ts";
+export { chartFacts, findSources } from "./inspect.ts";
 export type { RenderSettings } from "./job.ts";
-export type { SourceType } from "./options.ts";
 export { type Definition as PluginDefinition, readDefinition as readPluginDefinition } from "./plugins/definition.ts";
 export { serveSidecar } from "./plugins/installed.ts";
 export {

@@ -4,7 +4,7 @@ import { KINDS, messages } from "./messages/table.ts";
 import type { MessageName } from "./types.ts";
 
 /** The zero value of each type that has one. */
-export const ZEROS = { string: "", bytes: "", bool: false, int32: 0, int64: 0 } as const;
+const ZEROS = { string: "", bytes: "", bool: false, int32: 0, int64: 0 } as const;
 
 export type Scalar = keyof typeof ZEROS | "time" | "microTime" | "raw" | "intOrString";
 

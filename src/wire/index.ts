@@ -6,7 +6,6 @@ export { methods, streamingOf } from "./methods.ts";
 export { decode, encode } from "./protobuf.ts";
 export { type Match, matchRoute, setParameter } from "./routes.ts";
 export type {
-  CallOptions,
   Message,
   MessageName,
   MethodName,

@@ -38,7 +38,7 @@ function expecting<T extends Value>(wanted: string, fits: (value: Value | undefi
   };
 }
 
-export const isNumeric = (value: Value | undefined): value is bigint | number =>
+const isNumeric = (value: Value | undefined): value is bigint | number =>
   typeof value === "bigint" || typeof value === "number";
 
 export const truth = expecting("bool", (value) => typeof value === "boolean");
