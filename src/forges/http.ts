@@ -3,6 +3,7 @@ import { type Answer, type ExchangeOptions, exchange, httpUrl, jsonIn, shownUrl 
 import { Failure } from "../base/errors.ts";
 import { type Json, stringifyJson } from "../base/json.ts";
 import { limits } from "../base/limits.ts";
+import { retryAfter } from "../base/retry-after.ts";
 import { decodeText } from "../base/text.ts";
 import { pause, timestamp } from "../base/time.ts";
 
@@ -93,12 +94,12 @@ function isSpent(answer: Answer): boolean {
   return (header(answer, "x-ratelimit-remaining") ?? header(answer, "ratelimit-remaining")) === "0";
 }
 
+/** Where a forge names both a wait and the end of a spent quota, both hold. */
 function waitOf(answer: Answer, now: number): number | undefined {
-  const after = header(answer, "retry-after") ?? "";
-  if (/^\d{1,9}$/.test(after)) return Number(after) * 1000;
+  const after = retryAfter(answer.headers, now);
   const reset = header(answer, "x-ratelimit-reset") ?? header(answer, "ratelimit-reset") ?? "";
-  const end = isSpent(answer) && /^\d{10}$/.test(reset) ? Number(reset) * 1000 : Date.parse(after);
-  return Number.isNaN(end) ? undefined : Math.max(end - now, 1000);
+  if (!isSpent(answer) || !/^\d{10}$/.test(reset)) return after;
+  return Math.max(Number(reset) * 1000 - now, after ?? 1000);
 }
 
 // Azure DevOps answers bad credentials with 203 and a page to sign in on.

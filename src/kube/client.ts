@@ -7,7 +7,7 @@ import { hasStatus, ignoreMissing, KubeError } from "./errors.ts";
 import type { HttpRequest } from "./exchange.ts";
 import { impersonation } from "./impersonation.ts";
 import { type Address, pathOf } from "./resource.ts";
-import { retryAfter, Transport } from "./transport.ts";
+import { busySeconds, Transport } from "./transport.ts";
 
 export type Query = Record<string, string | number | boolean | undefined>;
 
@@ -156,7 +156,7 @@ export class KubeClient {
     const target = given.length ? `${path}?${search}` : path;
     const response = await this.transport.send({ ...timing, method, path: target, headers, body: bytes });
     const status = response.statusCode ?? 0;
-    if (status >= 300) throw new KubeError(status, await this.#read(response), retryAfter(response));
+    if (status >= 300) throw new KubeError(status, await this.#read(response), busySeconds(response));
     return response;
   }
 

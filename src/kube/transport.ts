@@ -5,6 +5,7 @@ import pLimit from "p-limit";
 import type { WebSocket } from "ws";
 import { codeOf, Failure, messageOf } from "../base/errors.ts";
 import { redactUrls } from "../base/redact.ts";
+import { retryAfter } from "../base/retry-after.ts";
 import { tally } from "../base/telemetry.ts";
 import { pause } from "../base/time.ts";
 import { CONNECT_SECONDS, closeIdle, makeAgent, retire } from "./agents.ts";
@@ -52,7 +53,7 @@ export class Transport {
     for (let attempt = 1; ; attempt++) {
       const credentials = await this.#credentials.get();
       const response = await this.#inTurn(request, credentials);
-      const wait = retryAfter(response);
+      const wait = busySeconds(response);
       if (response.statusCode === 401 && !renewed && this.#credentials.reject(credentials)) renewed = true;
       else if (wait === undefined || wait > patience || attempt >= ATTEMPTS) return response;
       response.resume();
@@ -151,9 +152,9 @@ const CAUSES: Record<string, string> = {
 };
 
 /** The seconds after which a server that is busy wants to be asked again. */
-export function retryAfter({ statusCode = 0, headers }: http.IncomingMessage): number | undefined {
-  const seconds = Number(headers["retry-after"]);
-  return (statusCode === 429 || statusCode >= 500) && seconds >= 0 ? seconds : undefined;
+export function busySeconds({ statusCode = 0, headers }: http.IncomingMessage): number | undefined {
+  const wait = statusCode === 429 || statusCode >= 500 ? retryAfter(headers) : undefined;
+  return wait && wait / 1000;
 }
 
 /** Whether it does no harm if the server gets a request twice. A JSON patch names list items by their position. */

@@ -3,6 +3,7 @@ import { Failure } from "../base/errors.ts";
 import { isObject, stringifyJson } from "../base/json.ts";
 import { stringAt, valueAt } from "../base/objects/index.ts";
 import { redactValues } from "../base/redact.ts";
+import { retryAfter } from "../base/retry-after.ts";
 import { Busy } from "./outbox.ts";
 import type { Scripts } from "./scripts.ts";
 import { SERVICES } from "./services/index.ts";
@@ -53,7 +54,6 @@ const call: Call = async (url, { method = "POST", headers, json, body, insecure 
   const { status } = answer;
   if (status < 300) return answer;
   const message = `the receiver answered ${status}`;
-  if (status === 429 || status === 408 || status >= 500)
-    throw new Busy(message, Number(answer.headers["retry-after"]) * 1000 || 0);
+  if (status === 429 || status === 408 || status >= 500) throw new Busy(message, retryAfter(answer.headers));
   throw new Failure("invalid", message);
 };

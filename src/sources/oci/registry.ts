@@ -2,6 +2,7 @@ import { type Answer, exchange, httpUrl, jsonIn, retrieve } from "../../base/dow
 import { Failure } from "../../base/errors.ts";
 import { limits } from "../../base/limits.ts";
 import { stringAt } from "../../base/objects/index.ts";
+import { retryAfter } from "../../base/retry-after.ts";
 import { backoff, pause } from "../../base/time.ts";
 import type { Credentials } from "../credentials.ts";
 import { sameOrigin, shownUrl } from "../urls.ts";
@@ -66,7 +67,7 @@ export class Registry {
     for (let attempt = 1; ; attempt++) {
       const answer = await retrieve(url, { method, headers, trust: this.credentials.trustFor });
       if (!BUSY.includes(answer.status) || attempt === ATTEMPTS) return answer;
-      const wait = askedWait(answer) ?? backoff(attempt, { first: 250, most: 1000 });
+      const wait = retryAfter(answer.headers) ?? backoff(attempt, { first: 250, most: 1000 });
       if (wait > patience) return answer;
       patience -= wait;
       await pause(wait);
@@ -122,11 +123,4 @@ function parametersOf(challenge: string): Map<string, string> {
   const pairs = [...challenge.matchAll(/[\s,](\w+)=(?:"([^"]*)"|([^\s,]*))/g)];
   // Those of a further challenge, such as Basic, come later and must not win.
   return new Map(pairs.reverse().map(([, name = "", quoted, bare = ""]) => [name.toLowerCase(), quoted ?? bare]));
-}
-
-/** The milliseconds that Retry-After asks for, in seconds or by a date. */
-function askedWait({ headers }: Answer): number | undefined {
-  const after = String(headers["retry-after"]);
-  const wait = /^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
-  return Number.isNaN(wait) ? undefined : Math.max(wait, 0);
 }
