@@ -6,6 +6,7 @@ import { field, type Json } from "../base/json.ts";
 import { checkLimit } from "../base/limits.ts";
 import { addressOf, ask, type Call, checkSuccess, jsonOf, Rejection } from "./http.ts";
 import type { Paging } from "./paging.ts";
+import { unlessLimited } from "./rate-limits.ts";
 
 /** A path and query below an API's address, in which every value is escaped. */
 export type Route = { readonly escaped: string };
@@ -119,7 +120,8 @@ export class Api {
   }
 
   #ask(url: URL, call: Call = {}): Promise<Answer> {
-    return ask(url, { headers: this.#options.headers, trust: this.#options.trust, ...call });
+    const { headers, trust } = this.#options;
+    return unlessLimited(digest([url.origin, headers ?? {}]), url, () => ask(url, { headers, trust, ...call }));
   }
 }
 

@@ -54,3 +54,15 @@ describe.each(Object.entries(paths))("%s", (forge, { all, one }) => {
     expect(await keep(MARKER.padEnd(commentLimit(forge), "x"))).toBe("created");
   });
 });
+
+test("GitLab's count of notes may include some that the token cannot read", async () => {
+  const own = { id: 9, body: `${MARKER}\none`, author: { username: "ci" } };
+  const { address } = await serve(({ pathname, searchParams }) => {
+    if (pathname.endsWith("/user")) return { body: own.author };
+    const page = Number(searchParams.get("page") ?? 1);
+    const headers = { "x-total": 101, "x-total-pages": 2, "x-next-page": page === 1 ? 2 : "" };
+    return { headers, body: page === 2 ? [own] : [] };
+  });
+  const target = { forge: "gitlab", api: address, repository: "acme/shop", number: 7, token: TOKEN };
+  expect(await keepComment(target, MARKER, "one")).toMatchObject({ outcome: "unchanged" });
+});

@@ -92,7 +92,13 @@ describe.each(Object.entries(forges))("%s", (name, forge) => {
     const limited = (after) =>
       start((answer, nth) => (nth === 2 ? { status: 429, headers: { "retry-after": after } } : answer));
     expect(await (await limited("0")).pulls()).toHaveLength(5);
-    await expect((await limited("Fri, 01 Jan 2100 00:00:00 GMT")).pulls()).rejects.toMatchObject({
+    // A token of its own, as the limit outlasts this server and another may get its port.
+    const { address } = await serve(() => ({
+      status: 429,
+      headers: { "retry-after": "Fri, 01 Jan 2100 00:00:00 GMT" },
+    }));
+    const secrets = { ...lookup, secret: async () => ({ token: "limited" }) };
+    await expect(listPullRequests(forge.pullRequest(address), secrets)).rejects.toMatchObject({
       kind: "unavailable",
       message: expect.stringContaining("it ends at 2100-01-01T00:00:00Z"),
     });

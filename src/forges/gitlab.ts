@@ -3,7 +3,7 @@ import type { Trust } from "../base/download.ts";
 import { Api, NoSuchList, route } from "./api.ts";
 import { tokenAt, trustOf } from "./credentials.ts";
 import type { Branch, CommentTarget, Forge, Lookup, PullRequestFields, Repository, Thread } from "./forge.ts";
-import { byHeaders, items } from "./paging.ts";
+import { byHeaders, items, withoutTotal } from "./paging.ts";
 
 const username = z
   .object({ username: z.string() })
@@ -48,9 +48,11 @@ const branch = z
 
 const note = z.object({ id: z.int(), body: z.string(), author: username });
 
+const paging = byHeaders({ per_page: "100" });
+
 function apiAt(address: string, token: string | undefined, trust?: Trust): Api {
   const headers = token ? { "private-token": token } : undefined;
-  return new Api(address, { suffix: "/api/v4", headers, trust, paging: byHeaders({ per_page: "100" }) });
+  return new Api(address, { suffix: "/api/v4", headers, trust, paging });
 }
 
 async function connect(fields: Omit<PullRequestFields<"gitlab">, "project">, lookup: Lookup): Promise<Api> {
@@ -112,7 +114,8 @@ export function gitlabThread({ api: address, token, repository, number }: Commen
   const notes = route`projects/${repository}/merge_requests/${number}/notes`;
   return {
     self: () => api.get(route`user`, username),
-    list: () => api.list(route`${notes}?sort=asc`, note),
+    // GitLab counts and pages the notes first, and then drops those that the token may not read.
+    list: () => api.list(route`${notes}?sort=asc`, note, withoutTotal(paging)),
     create: (body) => api.send("POST", notes, { body }, note),
     update: (id, body) => api.send("PUT", route`${notes}/${id}`, { body }, note),
   };

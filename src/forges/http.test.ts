@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { generateKeyPairSync, verify } from "node:crypto";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { answerOf, forges, lookup, serve, TOKEN } from "../../test/support/forges.ts";
 import { listPullRequests, postJson } from "./index.ts";
 
@@ -29,10 +29,37 @@ test.each([
   [403, {}, { message: "You have exceeded a secondary rate limit" }, "does not say when it ends"],
   [429, { "retry-after": "0" }, {}, "the rate limit is used up"],
   [403, { "x-ratelimit-remaining": "7", "x-ratelimit-reset": "4102444800" }, {}, "check what the credentials may do"],
+  [429, { "retry-after": "0", "x-ratelimit-remaining": "0", "x-ratelimit-reset": "4102444800" }, {}, "ends at 2100"],
+  [
+    403,
+    { "x-accepted-github-permissions": "pull_requests=read,contents=read" },
+    {},
+    "need pull_requests=read,contents",
+  ],
+  [403, { "x-accepted-github-permissions": "Bearer x" }, {}, "check what the credentials may do"],
   [203, {}, {}, "check the credentials"],
 ])("status %i with %j and %j is explained", async (status, headers, body, message) => {
   const { address } = await serve(() => ({ status, headers, body }));
   await expect(postJson(address, {})).rejects.toThrow(message);
+});
+
+test.each([
+  [{ "retry-after": "600" }, 600],
+  [{}, 60],
+  [{ "retry-after": "86400" }, 3600],
+])("after a rate limit with %j, that token asks nothing for %i s", async (headers, seconds) => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { address, requests } = await serve(() => (requests.length === 1 ? { status: 429, headers } : { body: [] }));
+  const list = (token, repo) =>
+    listPullRequests(forges.github.pullRequest(address, repo), { ...lookup, secret: async () => ({ token }) });
+  await expect(list(`rests-${seconds}`, "shop")).rejects.toThrow("the rate limit is used up");
+  vi.setSystemTime(Date.now() + seconds * 1000 - 1);
+  await expect(list(`rests-${seconds}`, "old")).rejects.toThrow("old/pulls: the rate limit is used up");
+  expect(requests).toHaveLength(1);
+  expect(await list("another", "shop")).toEqual([]);
+  vi.setSystemTime(Date.now() + 1);
+  expect(await list(`rests-${seconds}`, "shop")).toEqual([]);
 });
 
 test("pages that never end are refused at the limit", async () => {

@@ -3,9 +3,8 @@ import { type Answer, type ExchangeOptions, exchange, httpUrl, jsonIn, shownUrl 
 import { Failure } from "../base/errors.ts";
 import { type Json, stringifyJson } from "../base/json.ts";
 import { limits } from "../base/limits.ts";
-import { retryAfter } from "../base/retry-after.ts";
-import { decodeText } from "../base/text.ts";
-import { pause, timestamp } from "../base/time.ts";
+import { pause } from "../base/time.ts";
+import { isRateLimit, RateLimited, waitOf } from "./rate-limits.ts";
 
 export type Call = Pick<ExchangeOptions, "method" | "headers" | "trust"> & { json?: Json; timeoutSeconds?: number };
 
@@ -20,14 +19,22 @@ const ADVICE: Record<number, string> = {
 export class Rejection extends Failure {
   readonly status: number;
 
-  constructor(url: URL, { status }: Answer) {
+  constructor(url: URL, answer: Answer) {
+    const { status } = answer;
     const answered = `${status} ${STATUS_CODES[status] ?? ""}`.trim();
     super(
       status >= 500 || status === 408 ? "unavailable" : "invalid",
-      `${shownUrl(url)}: the server answered ${answered}${ADVICE[status] ?? ""}`,
+      `${shownUrl(url)}: the server answered ${answered}${adviceFor(answer)}`,
     );
     this.status = status;
   }
+}
+
+/** GitHub names the permissions that an App or a fine-grained token would need. */
+function adviceFor(answer: Answer): string {
+  const needed = header(answer, "x-accepted-github-permissions") ?? "";
+  const isKnown = answer.status === 403 && /^([a-z_]{1,50}=(read|write|admin)([,;] ?|$)){1,10}$/.test(needed);
+  return isKnown ? `; the credentials need ${needed}` : (ADVICE[answer.status] ?? "");
 }
 
 export function addressOf(text: string): URL {
@@ -52,12 +59,10 @@ export async function ask(url: URL, call: Call): Promise<Answer> {
   for (let attempt = 0; ; attempt++) {
     const answer = await askOnce(url, call);
     if (!isRateLimit(answer)) return answer;
-    const wait = waitOf(answer, Date.now());
-    if (wait === undefined || wait > patience || attempt === 3) {
-      const end =
-        wait === undefined ? "the server does not say when it ends" : `it ends at ${timestamp(Date.now() + wait)}`;
-      throw new Failure("unavailable", `${shownUrl(url)}: the rate limit is used up; ${end}`);
-    }
+    const now = Date.now();
+    const wait = waitOf(answer, now);
+    if (wait === undefined) throw new RateLimited(url, undefined);
+    if (wait > patience || attempt === 3) throw new RateLimited(url, now + wait);
     patience -= wait;
     await pause(wait);
   }
@@ -82,24 +87,6 @@ async function askOnce(url: URL, { json, timeoutSeconds, ...call }: Call): Promi
 
 export function header({ headers }: Answer, name: string): string | undefined {
   return [headers[name] ?? []].flat().join(", ") || undefined;
-}
-
-// GitHub answers 403 as well as 429, and a secondary limit may show only in the message.
-function isRateLimit(answer: Answer): boolean {
-  if (answer.status !== 403) return answer.status === 429;
-  return isSpent(answer) || header(answer, "retry-after") !== undefined || /rate limit/i.test(decodeText(answer.body));
-}
-
-function isSpent(answer: Answer): boolean {
-  return (header(answer, "x-ratelimit-remaining") ?? header(answer, "ratelimit-remaining")) === "0";
-}
-
-/** Where a forge names both a wait and the end of a spent quota, both hold. */
-function waitOf(answer: Answer, now: number): number | undefined {
-  const after = retryAfter(answer.headers, now);
-  const reset = header(answer, "x-ratelimit-reset") ?? header(answer, "ratelimit-reset") ?? "";
-  if (!isSpent(answer) || !/^\d{10}$/.test(reset)) return after;
-  return Math.max(Number(reset) * 1000 - now, after ?? 1000);
 }
 
 // Azure DevOps answers bad credentials with 203 and a page to sign in on.

@@ -47,3 +47,8 @@ export function byHeaders(first: Query): Paging {
     },
   };
 }
+
+/** The same for a list whose total also counts items that are kept from its reader. */
+export function withoutTotal({ first, page }: Paging): Paging {
+  return { first, page: (answer, soFar) => page(answer, soFar).transform((found) => ({ ...found, total: undefined })) };
+}
