@@ -31,6 +31,8 @@ const payload = shaped({
   eventType: "git.push",
   project: { id: "7", web_url: url },
   repository: { html_url: url, full_name: "a/shop", links: { clone: [{ href: url }] } },
+  action: "published",
+  package: { package_version: { package_url: "ghcr.io/a/shop:1", container_metadata: { tag: { name: "1" } } } },
   commits: [{ added: ["a.yaml"] }],
   changes: [{ ref: { id: "main" } }],
   push: { changes: [{ new: { name: "main" } }] },
@@ -51,7 +53,10 @@ test("any payload from any forge is news made of texts, no news, or a Failure", 
       expect(parts.filter((part) => part !== undefined && typeof part !== "string")).toEqual([]);
     }
   };
-  fc.assert(fc.property(fc.constantFrom("push", "pull_request", "pr:opened"), payload, holds), seeded(100));
+  fc.assert(
+    fc.property(fc.constantFrom("push", "pull_request", "pr:opened", "repo:refs_changed", "package"), payload, holds),
+    seeded(100),
+  );
 });
 
 test("a map where a number or a path belongs is passed over", () => {

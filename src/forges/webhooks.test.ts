@@ -102,3 +102,34 @@ describe.each(Object.entries(FORGES))("%s", (_, { key, headers, push, pull }) =>
       expect(deliver([push[0], payload], "right")?.urls ?? []).toEqual([]);
   });
 });
+
+test.each([
+  ["GitHub", "form"],
+  ["Gitea", "json"],
+  ["Gogs", "json"],
+])("when %s sends a form, it signs the %s", (name, part) => {
+  const { key, headers } = FORGES[name];
+  const json = JSON.stringify({ ...githubPush, message: "é + ü" });
+  const form = String(new URLSearchParams({ payload: json }));
+  const deliver = (secret) => {
+    const sent = headers("push", secret, { form, json }[part]);
+    return readWebhook({
+      body: Buffer.from(form),
+      header: (name) => sent[name],
+      secret: (name) => ({ [key]: "right" })[name],
+    });
+  };
+  expect(deliver("right")).toMatchObject({ refs: ["main"] });
+  expect(() => deliver("wrong")).toThrow("signature or secret is wrong");
+});
+
+test.each([
+  ["Bitbucket Cloud", "repo:commit_status_created", { repository: { links: { html: { href: URL } } } }],
+  ["Bitbucket Server", "repo:comment:added", { repository: { links: { clone: [{ href: URL }] } } }],
+  ["Azure DevOps", "", { eventType: "build.complete", resource: { repository: { remoteUrl: URL } } }],
+  ["GitHub", "package", { action: "published", package: { package_version: { package_url: "ghcr.io/team/shop:" } } }],
+])("%s's event %j is no push", (name, event, payload) => {
+  const sent = FORGES[name].headers(event, "", "");
+  const body = Buffer.from(JSON.stringify(payload));
+  expect(readWebhook({ body, header: (name) => sent[name], secret: () => undefined })).toBeUndefined();
+});

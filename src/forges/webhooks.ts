@@ -8,8 +8,11 @@ import { decodeText } from "../base/text.ts";
 
 /** What a webhook tells of. */
 export type News =
-  /** With no `defaultBranch`, any of the refs may be it. Refs are without `refs/heads/` or `refs/tags/`. */
-  | { about: "push"; urls: string[]; refs: string[]; defaultBranch?: string; paths?: string[] }
+  /**
+   * To a Git repository or a registry. With no `refs`, any may have moved, and with no `defaultBranch`, any may be it.
+   * Refs are without `refs/heads/` or `refs/tags/`.
+   */
+  | { about: "push"; urls: string[]; refs?: string[]; defaultBranch?: string; paths?: string[] }
   /** Each of `names` is a way to name the repository: `OWNER/REPO`, or its number. */
   | { about: "pull request"; names: string[] };
 
@@ -21,8 +24,8 @@ export type Delivery = {
 };
 
 type Sender = {
-  /** The header that tells its deliveries from others', and mostly names the event. */
-  mark: string;
+  /** Headers of which any tells its deliveries from others'. The first mostly names the event. */
+  marks: [string, ...string[]];
   isGenuine(delivery: Delivery): boolean;
   news(event: string, payload: Json): News | undefined;
 };
@@ -43,6 +46,18 @@ const signed =
       .toLowerCase();
     return !secret || same(signature, createHmac("sha256", secret).update(delivery.body).digest("hex"));
   };
+
+/** Of a form, Gitea and Gogs sign only the JSON in it. */
+const signedInside =
+  (key: string, header: string) =>
+  (delivery: Delivery): boolean =>
+    signed(key, header)({ ...delivery, body: Buffer.from(jsonTextIn(delivery.body)) });
+
+/** GitHub, Gitea and Gogs can be told to send a form. */
+function jsonTextIn(body: Uint8Array): string {
+  const text = decodeText(body);
+  return text.startsWith("payload=") ? (new URLSearchParams(text).get("payload") ?? "") : text;
+}
 
 const bearing =
   (key: string, header: string) =>
@@ -69,35 +84,54 @@ function likeGithub(event: string, payload: Json): News | undefined {
   return push(urls, at(payload, "ref"), at(payload, "repository.default_branch"));
 }
 
+/** A tag in GitHub's container registry. A source that names no tag follows `latest`. */
+function published(payload: Json): News | undefined {
+  const version = valueAt(payload, "package", "package_version");
+  const [[tag], [address]] = [at(version, "container_metadata.tag.name"), at(version, "package_url")];
+  if (stringAt(payload, "action") !== "published" || !tag || !address?.endsWith(`:${tag}`)) return undefined;
+  return push([`oci://${address.slice(0, -tag.length - 1)}`], [tag], ["latest"]);
+}
+
+/** A push to Azure Repos names only the address for HTTPS, and that for SSH has another path. */
+function withAzureSsh(url: string): string[] {
+  const [, project, name] = /^https:\/\/(?:[^/@]*@)?dev\.azure\.com\/([^/]+\/[^/]+)\/_git\/([^/]+)$/.exec(url) ?? [];
+  return name ? [url, `git@ssh.dev.azure.com:v3/${project}/${name}`] : [url];
+}
+
 // Gitea also sends the headers of Gogs and GitHub, so it comes first.
 const SENDERS: Sender[] = [
   {
-    mark: "x-gitea-event",
+    marks: ["x-gitea-event"],
     isGenuine(delivery) {
       const keys = ["gogs.secret", "github.secret"].filter(delivery.secret);
-      return keys.length === 0 || keys.some((key) => signed(key, "x-gitea-signature")(delivery));
+      return keys.length === 0 || keys.some((key) => signedInside(key, "x-gitea-signature")(delivery));
     },
     news: likeGithub,
   },
-  { mark: "x-gogs-event", isGenuine: signed("gogs.secret", "x-gogs-signature"), news: likeGithub },
-  { mark: "x-github-event", isGenuine: signed("github.secret", "x-hub-signature-256"), news: likeGithub },
+  { marks: ["x-gogs-event"], isGenuine: signedInside("gogs.secret", "x-gogs-signature"), news: likeGithub },
   {
-    mark: "x-gitlab-event",
+    marks: ["x-github-event"],
+    isGenuine: signed("github.secret", "x-hub-signature-256"),
+    news: (event, payload) => (event === "package" ? published(payload) : likeGithub(event, payload)),
+  },
+  {
+    marks: ["x-gitlab-event"],
     isGenuine: bearing("gitlab.secret", "x-gitlab-token"),
     news(_, payload) {
       const [kind = ""] = at(payload, "object_kind", "event_name");
       if (kind === "merge_request")
         return pull([...texts([valueAt(payload, "project", "id")]), ...at(payload, "project.path_with_namespace")]);
-      if (!kind.endsWith("push")) return undefined;
+      // The last is a system hook's, which is sent once for all the refs of a push.
+      if (!["push", "tag_push", "repository_update"].includes(kind)) return undefined;
       return push(
         at(payload, "project.web_url", "project.git_ssh_url"),
-        at(payload, "ref"),
+        [payload, ...listAt(payload, "changes")].flatMap((change) => at(change, "ref")),
         at(payload, "project.default_branch"),
       );
     },
   },
   {
-    mark: "x-hook-uuid",
+    marks: ["x-hook-uuid"],
     isGenuine: (delivery) => {
       const bare = (uuid?: string): string | undefined => uuid?.replace(/[{}]/g, "");
       return (
@@ -107,17 +141,20 @@ const SENDERS: Sender[] = [
     },
     news(_, payload) {
       if (valueAt(payload, "pullrequest")) return pull(at(payload, "repository.full_name"));
+      if (!valueAt(payload, "push")) return undefined;
       const refs = listAt(payload, "push", "changes").flatMap((change) => at(change, "new.name", "old.name"));
       return push(at(payload, "repository.links.html.href"), refs);
     },
   },
   {
-    mark: "x-event-key",
+    marks: ["x-event-key"],
     isGenuine: signed("bitbucketserver.secret", "x-hub-signature"),
     news(event, payload) {
       const target = valueAt(payload, "pullRequest", "toRef", "repository");
       if (event.startsWith("pr:")) return pull([at(target, "project.key", "slug").join("/")]);
+      if (event !== "repo:refs_changed" && event !== "mirror:repo_synchronized") return undefined;
       const urls = listAt(payload, "repository", "links", "clone").flatMap((link) => at(link, "href"));
+      if (valueAt(payload, "refLimitExceeded") === true) return { about: "push", urls };
       return push(
         urls,
         listAt(payload, "changes").flatMap((change) => at(change, "ref.id")),
@@ -125,29 +162,28 @@ const SENDERS: Sender[] = [
     },
   },
   {
-    mark: "x-vss-activityid",
+    marks: ["x-vss-activityid", "x-vss-subscriptionid"],
     isGenuine({ secret, header }) {
       const pair = ["username", "password"].map((part) => secret(`azuredevops.${part}`) ?? "").join(":");
       return pair === ":" || same(header("authorization"), `Basic ${Buffer.from(pair).toString("base64")}`);
     },
     news(_, payload) {
       const repository = valueAt(payload, "resource", "repository");
-      if (stringAt(payload, "eventType")?.startsWith("git.pullrequest"))
-        return pull([at(repository, "project.name", "name").join("/")]);
+      const [event = ""] = at(payload, "eventType");
+      if (event.startsWith("git.pullrequest")) return pull([at(repository, "project.name", "name").join("/")]);
+      if (event !== "git.push") return undefined;
       const refs = listAt(payload, "resource", "refUpdates").flatMap((update) => at(update, "name"));
-      return push(at(repository, "remoteUrl", "sshUrl"), refs, at(repository, "defaultBranch"));
+      return push(at(repository, "remoteUrl", "sshUrl").flatMap(withAzureSsh), refs, at(repository, "defaultBranch"));
     },
   },
 ];
 
 /** Nothing for an event that is no news, such as a ping. Throws for a delivery that is not a forge's. */
 export function readWebhook(delivery: Delivery): News | undefined {
-  const sender = SENDERS.find(({ mark }) => delivery.header(mark));
+  const sender = SENDERS.find(({ marks }) => marks.some((mark) => delivery.header(mark)));
   if (!sender) throw new Failure("invalid", "the headers are not those of a webhook that bowline knows");
   if (!sender.isGenuine(delivery)) throw new Failure("invalid", "the webhook's signature or secret is wrong");
-  const text = decodeText(delivery.body);
-  // GitHub and Gitea can be told to send a form.
-  const json = text.startsWith("payload=") ? (new URLSearchParams(text).get("payload") ?? "") : text;
+  const json = jsonTextIn(delivery.body);
   jsonExtent(json, "the webhook");
   let payload: Json;
   try {
@@ -155,9 +191,9 @@ export function readWebhook(delivery: Delivery): News | undefined {
   } catch {
     throw new Failure("invalid", "the webhook's body is not JSON");
   }
-  const news = sender.news(delivery.header(sender.mark) ?? "", payload);
+  const news = sender.news(delivery.header(sender.marks[0]) ?? "", payload);
   // Each is held against every Application, and the sender may be anyone.
-  const names = news?.about === "push" ? [...news.urls, ...news.refs] : (news?.names ?? []);
+  const names = news?.about === "push" ? [...news.urls, ...(news.refs ?? [])] : (news?.names ?? []);
   checkLimit("webhookNameBytes", names.join(" ").length, "the webhook");
   checkLimit("webhookAddresses", news?.about === "push" ? news.urls.length : names.length, "the webhook");
   const paths = news?.about === "push" ? pathsIn(payload) : [];

@@ -13,7 +13,9 @@ import type { Backend } from "./call.ts";
 export function takeNews(news: News, { applications, sets }: Backend): { applications: number; sets: number } {
   const verdicts = new Map<string, boolean>();
   const follows = (source: Followed): boolean =>
-    obtain(verdicts, `${source.repoURL} ${source.targetRevision} ${source.tagPrefix}`, () => isPushed(source, news));
+    obtain(verdicts, `${source.repoURL} ${source.chart} ${source.targetRevision} ${source.tagPrefix}`, () =>
+      isPushed(source, news),
+    );
   const concerned = {
     applications: applications.all().filter((application) => followedBy(application).some(follows)),
     sets: sets
@@ -44,7 +46,7 @@ function namedPaths({ spec: { source, sources = [] } }: Application): string[] {
   });
 }
 
-type Followed = { repoURL?: string; targetRevision?: string; tagPrefix?: string };
+type Followed = { repoURL?: string; chart?: string; targetRevision?: string; tagPrefix?: string };
 
 function followedBy({ spec: { source, sources = [], sourceHydrator: hydrator } }: Application): Followed[] {
   const branch = hydrator && {
@@ -54,10 +56,13 @@ function followedBy({ spec: { source, sources = [], sourceHydrator: hydrator } }
   return [source ?? [], sources, branch ?? []].flat();
 }
 
-function isPushed({ repoURL = "", targetRevision = "", tagPrefix = "" }: Followed, news: News): boolean {
-  if (news.about !== "push" || !news.urls.some((url) => sameRepository(withoutRoute(url), withoutRoute(repoURL))))
-    return false;
+function isPushed({ repoURL = "", chart, targetRevision = "", tagPrefix = "" }: Followed, news: News): boolean {
+  // In a registry, each chart is a repository of its own.
+  const own = chart ? [repoURL, `oci://${repoURL.replace(/^oci:\/\//, "")}/${chart}`] : [repoURL];
+  const isOwn = (url: string): boolean => own.some((each) => sameRepository(withoutRoute(url), withoutRoute(each)));
+  if (news.about !== "push" || !news.urls.some(isOwn)) return false;
   const { refs, defaultBranch } = news;
+  if (!refs) return true;
   const target = targetRevision.replace(/^refs\/(heads|tags)\//, "");
   if (target === "" || target === "HEAD") return !defaultBranch || refs.includes(defaultBranch);
   const versions = refs.flatMap((ref) => (ref.startsWith(tagPrefix) ? ref.slice(tagPrefix.length) : []));
