@@ -121,8 +121,8 @@ export class Access {
     }
   }
 
-  /** Ends a login for good, and says whose it was. An API token is not one: it ends when it is deleted. */
-  async end({ token = "", grant: sealed }: Session): Promise<Caller | undefined> {
+  /** Ends a login for good. An API token is not one: it ends when it is deleted. */
+  async end({ token = "", grant: sealed }: Session): Promise<void> {
     const caller = await this.#identify(token).catch(() => undefined);
     const grant = await this.tokens.unseal<Grant>("grant", sealed);
     const isLogin = caller && (caller.kind === "sso" || decodeJwt(token).sub?.endsWith(":login"));
@@ -132,7 +132,15 @@ export class Access {
       grant ? Date.now() + this.#sessionLife() : 0,
     );
     if (ids.length > 0) await this.#revocations.add(ids, until);
-    return caller;
+  }
+
+  /** Where the provider ends its own session, which may well outlast its ID token. */
+  logoutUrl({ token = "" }: Session, home: string): string | undefined {
+    try {
+      return decodeJwt(token).iss === ISSUER ? undefined : this.sso().logoutUrl(token, home);
+    } catch {
+      return undefined;
+    }
   }
 
   #sessionLife(): number {

@@ -49,6 +49,9 @@ export type Provider = {
   dex?: z.infer<typeof dexSchema> & { trust: Trust; inside(path: string): string };
 };
 
+/** For how long a provider that is down is left alone. */
+export const RETRY_MILLISECONDS = 5000;
+
 const SCOPES = ["openid", "profile", "email", "groups"];
 
 export function providerOf(overview: Overview, signingKey: () => Buffer): Provider | undefined {

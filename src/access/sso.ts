@@ -1,25 +1,26 @@
 import { randomUUID } from "node:crypto";
-import { createRemoteJWKSet, customFetch, decodeJwt, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
+import { decodeJwt, type JWTPayload } from "jose";
 import { LRUCache } from "lru-cache";
 import { Failure } from "../base/errors.ts";
 import { stringifyJson } from "../base/json.ts";
-import { obtain } from "../base/maps.ts";
 import { type Attempt, OidcClient, type Tokens } from "../base/oidc.ts";
 import { ApiError } from "../wire/index.ts";
-import { fetchFrom, RETRY_MILLISECONDS } from "./outage.ts";
+import { IdTokens } from "./id-tokens.ts";
 import type { OwnTokens } from "./own-tokens.ts";
-import type { Provider } from "./provider.ts";
+import { type Provider, RETRY_MILLISECONDS } from "./provider.ts";
 import type { Session } from "./types.ts";
 import { UserInfo } from "./user-info.ts";
 
 /** What a session's `grant` holds. `login` stays the same through every refresh, so a logout can end them all. */
 export type Grant = { login: string; sub: string; accessToken?: string; refreshToken?: string };
 
+type Connected = { client: OidcClient; idTokens: IdTokens };
+
 const LOGIN_MILLISECONDS = 600_000;
 
 /** Logins through one identity provider. */
 export class Sso {
-  #connected?: Promise<{ client: OidcClient; keys: JWTVerifyGetKey }>;
+  #connected?: Promise<Connected>;
   readonly #userInfo: UserInfo;
   /** A refresh token may be good only once, and a page makes several requests with the same. */
   readonly #refreshes = new LRUCache<string, Promise<Session | undefined>>({ max: 1000, ttl: 60_000 });
@@ -34,14 +35,8 @@ export class Sso {
 
   /** The claims of an ID token whose signature, issuer, audience and expiry hold. */
   async verify(token: string): Promise<JWTPayload> {
-    const { client, keys } = await this.#connect();
-    const { audiences, oidc } = this.provider;
-    const isExcused = oidc?.skipAudienceCheckWhenTokenHasNoAudience && !decodeJwt(token).aud?.length;
-    const { payload } = await jwtVerify(token, keys, {
-      issuer: client.metadata.issuer,
-      audience: isExcused ? undefined : audiences,
-      requiredClaims: ["sub", "exp"],
-    });
+    const { client, idTokens } = await this.#connect();
+    const payload = await idTokens.verify(token);
     return { ...payload, ...(await this.#userInfo.claimsOf(payload, client)) };
   }
 
@@ -77,27 +72,44 @@ export class Sso {
     if (accessToken) this.#userInfo.offer(sub, accessToken);
     const { exp = 0 } = decodeJwt(token);
     if (!refreshToken || exp * 1000 - Date.now() > this.provider.refreshAhead) return undefined;
-    return obtain(this.#refreshes, refreshToken, async () => {
-      const { client } = await this.#connect();
-      return this.#sessionOf(await client.refresh(refreshToken), login);
+    const known = this.#refreshes.get(refreshToken);
+    if (known) return known;
+    const session = this.#refresh(refreshToken, { login, sub });
+    this.#refreshes.set(refreshToken, session);
+    session.catch((error: unknown) => {
+      if (error instanceof Failure && error.kind === "unavailable")
+        this.#refreshes.set(refreshToken, session, { ttl: RETRY_MILLISECONDS });
     });
+    return session;
   }
 
   logoutUrl(token: string, home: string): string | undefined {
     return this.provider.oidc?.logoutURL
-      ?.replaceAll("{{token}}", () => token)
+      ?.replaceAll("{{token}}", () => encodeURIComponent(token))
       .replaceAll("{{logoutRedirectURL}}", () => home);
   }
 
+  async #refresh(refreshToken: string, { login, sub }: Grant): Promise<Session> {
+    const { client } = await this.#connect();
+    const tokens = await client.refresh(refreshToken);
+    if (decodeJwt(tokens.idToken).sub !== sub)
+      throw new ApiError("Unauthenticated", "the provider's new ID token is about someone else");
+    return this.#sessionOf(tokens, login);
+  }
+
   async #sessionOf({ idToken, accessToken, refreshToken }: Tokens, login: string): Promise<Session> {
-    const { sub = "" } = decodeJwt(idToken);
-    const needed = this.provider.oidc?.enableUserInfoGroups ? accessToken : undefined;
-    if (needed) this.#userInfo.replace(sub, needed);
-    await this.verify(idToken).catch((error) => {
+    const { client, idTokens } = await this.#connect();
+    const claims = await idTokens.verifyNew(idToken).catch((error) => {
       throw error instanceof Failure
         ? error
         : new ApiError("Unauthenticated", `the provider's ID token does not hold: ${error.message}`);
     });
+    const { sub = "" } = claims;
+    const needed = this.provider.oidc?.enableUserInfoGroups ? accessToken : undefined;
+    if (needed) {
+      this.#userInfo.replace(sub, needed);
+      await this.#userInfo.claimsOf(claims, client);
+    }
     const grant: Grant = { login, sub, accessToken: needed, refreshToken };
     return {
       token: idToken,
@@ -105,14 +117,12 @@ export class Sso {
     };
   }
 
-  #connect(): Promise<{ client: OidcClient; keys: JWTVerifyGetKey }> {
+  #connect(): Promise<Connected> {
     if (this.#connected) return this.#connected;
-    this.#connected = OidcClient.discover(this.provider.client).then((client) => {
-      const { jwks_uri: address = "" } = client.metadata;
-      if (!URL.canParse(address)) throw new Failure("invalid", `${client.metadata.issuer}: it names no jwks_uri`);
-      const keys = createRemoteJWKSet(new URL(address), { [customFetch]: (url, init) => fetchFrom(client, url, init) });
-      return { client, keys };
-    });
+    this.#connected = OidcClient.discover(this.provider.client).then((client) => ({
+      client,
+      idTokens: new IdTokens(this.provider, client),
+    }));
     // Anyone can send a token, so a provider that is down is not asked once for each.
     const forget = (): void => {
       this.#connected = undefined;

@@ -4,8 +4,7 @@ import { Failure } from "../base/errors.ts";
 import { isObject, parseJson } from "../base/json.ts";
 import type { OidcClient } from "../base/oidc.ts";
 import { ApiError } from "../wire/index.ts";
-import { fetchFrom, RETRY_MILLISECONDS } from "./outage.ts";
-import type { Provider } from "./provider.ts";
+import { type Provider, RETRY_MILLISECONDS } from "./provider.ts";
 
 type Entry = { accessToken: string; answer?: Promise<JWTPayload>; until?: number };
 
@@ -42,10 +41,8 @@ export class UserInfo {
 
   async #ask(sub: string, accessToken: string, client: OidcClient): Promise<JWTPayload> {
     const { issuer = "", userInfoBaseURL, userInfoPath } = this.provider.oidc ?? {};
-    const address = userInfoPath
-      ? (userInfoBaseURL || issuer) + userInfoPath
-      : (client.metadata.userinfo_endpoint ?? "");
-    const response = await fetchFrom(client, address, { headers: { authorization: `Bearer ${accessToken}` } });
+    const address = userInfoPath ? (userInfoBaseURL || issuer) + userInfoPath : client.endpoint("userinfo_endpoint");
+    const response = await client.fetch(address, { headers: { authorization: `Bearer ${accessToken}` } });
     if (!response.ok)
       throw new ApiError("Unauthenticated", `invalid session: UserInfo has answered ${response.status}`);
     const text = await response.text();
@@ -55,6 +52,7 @@ export class UserInfo {
       : parseJson(text);
     if (!isObject(claims) || claims.sub !== sub)
       throw new ApiError("Unauthenticated", "invalid session: UserInfo is about someone else");
-    return { groups: claims.groups };
+    // A provider may leave any claim out, which takes nothing from the ID token's.
+    return claims.groups ? { groups: claims.groups } : {};
   }
 }

@@ -119,6 +119,16 @@ export function httpUrl(text: string, base?: URL): URL | undefined {
   return url && /^https?:$/.test(url.protocol) ? url : undefined;
 }
 
+/** Whether going from one address to the other gives up TLS. */
+export function isDowngrade(from: string, to: string): boolean {
+  return httpUrl(from)?.protocol === "https:" && httpUrl(to)?.protocol === "http:";
+}
+
+/** Whether a status tells of the server's state, so that the same request may succeed later. */
+export function isPassing(status: number): boolean {
+  return status >= 500 || status === 408 || status === 429;
+}
+
 const agents = new LRUCache<string, Promise<Dispatcher>>({ max: 50 });
 
 function agentFor(url: URL, trust: DownloadOptions["trust"] = {}): Promise<Dispatcher> {
@@ -155,7 +165,7 @@ async function follow(first: URL, shown: string, request: Request): Promise<Arri
     if (response.statusCode === 303 && method !== "GET") return response;
     await response.body.dump();
     const next = httpUrl(location, url);
-    if (!next || (url.protocol === "https:" && next.protocol !== "https:")) {
+    if (!next || isDowngrade(url.href, next.href)) {
       throw new Failure("refused", `${shown}: redirected to an address that is not https`);
     }
     if (request.redirects === "same origin" && next.origin !== first.origin) {
@@ -174,9 +184,8 @@ function withUser({ username, password }: URL, headers: DownloadOptions["headers
 }
 
 function refusal({ statusCode, statusText }: Dispatcher.ResponseData, shown: string): Failure {
-  const mayPass = statusCode >= 500 || statusCode === 408 || statusCode === 429;
   return new Failure(
-    mayPass ? "unavailable" : "invalid",
+    isPassing(statusCode) ? "unavailable" : "invalid",
     `${shown}: the server answered ${statusCode} ${statusText}`.trim(),
   );
 }

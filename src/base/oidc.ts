@@ -1,5 +1,5 @@
 import * as openid from "openid-client";
-import { relay, type Trust } from "./download.ts";
+import { httpUrl, isDowngrade, isPassing, relay, shownUrl, type Trust } from "./download.ts";
 import { Failure, messageOf } from "./errors.ts";
 
 export type OidcOptions = {
@@ -17,24 +17,20 @@ export type Tokens = { idToken: string; accessToken: string; refreshToken?: stri
 /** What must be kept between sending someone to the provider and their return. */
 export type Attempt = { callback: string; state: string; nonce: string; verifier: string };
 
+type Request = { method?: string; headers?: unknown; body?: unknown };
+type Fetch = (url: string, request: Request) => Promise<Response>;
+
 const SECONDS = 15;
 
 /** A client of an OpenID provider. It logs in by authorization code, always with PKCE. */
 export class OidcClient {
   private constructor(
     private readonly config: openid.Configuration,
-    readonly fetch: (url: string, init: RequestInit) => Promise<Response>,
+    readonly fetch: Fetch,
   ) {}
 
   static async discover({ issuer, clientId, clientSecret, trust, route }: OidcOptions): Promise<OidcClient> {
-    const fetch = (url: string, { method, headers, body }: { method?: string; headers?: unknown; body?: unknown }) =>
-      relay(route?.(url) ?? url, {
-        method,
-        headers: Object.fromEntries(new Headers(headers as Record<string, string>)),
-        body: body ? String(body) : undefined,
-        trust,
-        signal: AbortSignal.timeout(SECONDS * 1000),
-      });
+    const fetch: Fetch = (url, request) => fetchFrom(route?.(url) ?? url, request, trust);
     const config = await asked(issuer, async () =>
       openid.discovery(new URL(issuer), clientId, undefined, clientSecret ? bySecret(clientSecret) : openid.None(), {
         [openid.customFetch]: fetch,
@@ -46,6 +42,15 @@ export class OidcClient {
 
   get metadata(): openid.ServerMetadata {
     return this.config.serverMetadata();
+  }
+
+  /** An address that the provider has published. It must be as safe as the issuer's own. */
+  endpoint(name: "jwks_uri" | "userinfo_endpoint"): string {
+    const { issuer, [name]: address = "" } = this.metadata;
+    const url = httpUrl(address);
+    if (!url) throw new Failure("invalid", `${issuer}: it names no ${name}`);
+    if (isDowngrade(issuer, url.href)) throw new Failure("refused", `${issuer}: its ${name} is not https`);
+    return address;
   }
 
   /** Where to send the browser. */
@@ -79,6 +84,24 @@ export class OidcClient {
     if (!idToken) throw new Failure("refused", `${issuer}: its answer has no ID token`);
     return { idToken, accessToken, refreshToken };
   }
+}
+
+/** A provider that is silent, busy or down has not judged anything, so that is an outage and ends no session. */
+async function fetchFrom(url: string, { method, headers, body }: Request, trust: Trust | undefined): Promise<Response> {
+  const signal = AbortSignal.timeout(SECONDS * 1000);
+  const outage = (cause: string): Failure =>
+    new Failure("unavailable", `${shownUrl(new URL(url))}: the identity provider ${cause}`);
+  const response = await relay(url, {
+    method,
+    headers: Object.fromEntries(new Headers(headers as Record<string, string>)),
+    body: body ? String(body) : undefined,
+    trust,
+    signal,
+  }).catch((error: unknown) => {
+    throw signal.aborted ? outage(`did not answer within ${SECONDS} s`) : error;
+  });
+  if (isPassing(response.status)) throw outage(`answered ${response.status}`);
+  return response;
 }
 
 /** By the standard's default where the provider has it. The library's own escapes `-`, which some providers do not undo. */

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from "node:http";
-import { type Answer, type ExchangeOptions, exchange, httpUrl, jsonIn, shownUrl } from "../base/download.ts";
+import { type Answer, type ExchangeOptions, exchange, httpUrl, isPassing, jsonIn, shownUrl } from "../base/download.ts";
 import { Failure } from "../base/errors.ts";
 import { type Json, stringifyJson } from "../base/json.ts";
 import { limits } from "../base/limits.ts";
@@ -23,7 +23,7 @@ export class Rejection extends Failure {
     const { status } = answer;
     const answered = `${status} ${STATUS_CODES[status] ?? ""}`.trim();
     super(
-      status >= 500 || status === 408 ? "unavailable" : "invalid",
+      isPassing(status) ? "unavailable" : "invalid",
       `${shownUrl(url)}: the server answered ${answered}${adviceFor(answer)}`,
     );
     this.status = status;

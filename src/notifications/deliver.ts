@@ -1,4 +1,4 @@
-import { exchange } from "../base/download.ts";
+import { exchange, isPassing } from "../base/download.ts";
 import { Failure } from "../base/errors.ts";
 import { isObject, stringifyJson } from "../base/json.ts";
 import { stringAt, valueAt } from "../base/objects/index.ts";
@@ -54,6 +54,6 @@ const call: Call = async (url, { method = "POST", headers, json, body, insecure 
   const { status } = answer;
   if (status < 300) return answer;
   const message = `the receiver answered ${status}`;
-  if (status === 429 || status === 408 || status >= 500) throw new Busy(message, retryAfter(answer.headers));
+  if (isPassing(status)) throw new Busy(message, retryAfter(answer.headers));
   throw new Failure("invalid", message);
 };

@@ -96,6 +96,19 @@ describe("a browser", () => {
     ).toBeNull();
   });
 
+  test("logs out at the provider too, even with an ID token that has expired", async () => {
+    const logoutURL = "https://id.example.com/end?id_token_hint={{token}}";
+    const provider = await useProvider({ logoutURL });
+    const expired = await provider.sign({ iss: provider.issuer, aud: "web", sub: "user", exp: now() - 600 });
+    const onward = async (token) => {
+      const user = browser(provider);
+      user.cookies.set("argocd.token", token);
+      return (await user.request(`${home()}/auth/logout`)).location;
+    };
+    expect(await onward(expired)).toBe(logoutURL.replace("{{token}}", expired));
+    expect(await onward("nonsense")).toBe(home());
+  });
+
   test("is sent to no other site after a login", async () => {
     const user = browser(await useProvider());
     const { server } = installation;

@@ -42,7 +42,7 @@ export async function logInByBrowser(link: Link, options: SsoOptions): Promise<T
   try {
     const granted = await new Promise<Granted>((resolve, reject) => {
       server.on("request", (request: IncomingMessage, response: ServerResponse) => {
-        const answer = new URLSearchParams(request.url?.split("?")[1]);
+        const answer = new URLSearchParams(request.url?.replace(/^[^?]*/, ""));
         const say = (status: number, text: string) =>
           once(response.writeHead(status, { "content-type": "text/plain" }).end(text), "close");
         if (answer.get("state") !== attempt.state)

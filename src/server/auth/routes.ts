@@ -30,9 +30,8 @@ export const logout: Page = async (context, backend) => {
   const explicit = tokenInHeaders(asked);
   const session = explicit ? { token: explicit } : sessionIn(asked);
   const home = urlFor(asked, backend) ?? basePathOf(backend);
-  const caller = await backend.access.end(session);
-  const onward = caller?.kind === "sso" && backend.access.sso().logoutUrl(session.token ?? "", home);
-  return redirect(context, onward || home, sessionCookies({}, asked, backend));
+  await backend.access.end(session);
+  return redirect(context, backend.access.logoutUrl(session, home) || home, sessionCookies({}, asked, backend));
 };
 
 function ownUrl(context: PageContext, backend: Backend): string {

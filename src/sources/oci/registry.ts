@@ -1,4 +1,4 @@
-import { type Answer, exchange, httpUrl, jsonIn, retrieve } from "../../base/download.ts";
+import { type Answer, exchange, httpUrl, isDowngrade, jsonIn, retrieve } from "../../base/download.ts";
 import { Failure } from "../../base/errors.ts";
 import { limits } from "../../base/limits.ts";
 import { stringAt } from "../../base/objects/index.ts";
@@ -80,7 +80,7 @@ export class Registry {
     if (!/^bearer /i.test(challenge) || authorization?.startsWith("Bearer ")) return authorization;
     const parameters = parametersOf(challenge);
     const realm = httpUrl(parameters.get("realm") ?? "");
-    if (!realm || (realm.protocol === "http:" && this.#origin.startsWith("https:")))
+    if (!realm || isDowngrade(this.#origin, realm.href))
       throw new Failure("refused", `${this.shown}: the registry names a token service that is not https`);
     // A token that is asked for with no scope opens no repository.
     const scope = parameters.get("scope") || (this.#name && `repository:${this.#name}:pull`);
