@@ -124,6 +124,10 @@ export function isDowngrade(from: string, to: string): boolean {
   return httpUrl(from)?.protocol === "https:" && httpUrl(to)?.protocol === "http:";
 }
 
+export function unsafeRedirect(shown: string): Failure {
+  return new Failure("refused", `${shown}: redirected to an address that is not https`);
+}
+
 /** Whether a status tells of the server's state, so that the same request may succeed later. */
 export function isPassing(status: number): boolean {
   return status >= 500 || status === 408 || status === 429;
@@ -165,9 +169,7 @@ async function follow(first: URL, shown: string, request: Request): Promise<Arri
     if (response.statusCode === 303 && method !== "GET") return response;
     await response.body.dump();
     const next = httpUrl(location, url);
-    if (!next || isDowngrade(url.href, next.href)) {
-      throw new Failure("refused", `${shown}: redirected to an address that is not https`);
-    }
+    if (!next || isDowngrade(url.href, next.href)) throw unsafeRedirect(shown);
     if (request.redirects === "same origin" && next.origin !== first.origin) {
       throw new Failure("refused", `${shown}: redirected to ${next.origin}; check the address and the credentials`);
     }

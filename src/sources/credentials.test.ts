@@ -3,6 +3,7 @@ import { chmodSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { basic, onlyFor, sourceServer, tempFolder } from "../../test/support/git.ts";
+import { certificate } from "../../test/support/proxy.ts";
 import { chartYaml, emptyCache, openRepositories, trustsNothing } from "../../test/support/render.ts";
 
 const alice = { username: "alice", password: "correct horse" };
@@ -141,5 +142,38 @@ describe("a private Helm repository", () => {
       repositories.packages.chart(server.url, { name: "shop", version: "1.0.0", passCredentials }, { access: alice });
     expect((await ask(true)).version).toBe("1.0.0");
     await expect(ask(false)).rejects.toThrow(`${url}/shop-1.0.0.tgz: the server answered 401`);
+  });
+});
+
+describe("a repository with TLS", () => {
+  test.each([
+    ["a server, with a Secret", { trusted: trustsNothing }, { ...alice, insecure: true }],
+    ["a server, with none", { trusted: trustsNothing }, undefined],
+    ["a user", { trusted: undefined }, undefined],
+  ])("cannot redirect the Git of %s to an address without", async (_, options, access) => {
+    const { server: plain } = await remote();
+    const tls = await certificate("server");
+    const redirect = ({ url }, response) => response.writeHead(302, { location: plain.url + url }).end();
+    const { url } = await sourceServer(redirect, tls);
+    // Git has to trust the server with no setting of bowline's, as any of those keeps it from following redirects.
+    const ca = join(tempFolder({ ca: tls.cert }), "ca");
+    const wrapper = join(tempFolder({ git: `#!/bin/sh\nGIT_SSL_CAINFO=${ca} exec git "$@"` }), "git");
+    vi.stubEnv("BOWLINE_GIT", wrapper);
+    await expect(open(options).snapshot(`${url}/shop`, main, { access })).rejects.toMatchObject({
+      kind: "refused",
+      message: `${url}/shop: redirected to an address that is not https`,
+    });
+    expect(plain.requests).toEqual([]);
+  });
+
+  test("passes no credentials to a chart's address without", async () => {
+    const { server: plain } = await remote();
+    const { url, root } = await sourceServer(undefined, await certificate("server"));
+    const entries = { shop: [{ version: "1.0.0", urls: [`${plain.url}/shop-1.0.0.tgz`] }] };
+    writeFileSync(join(root, "index.yaml"), JSON.stringify({ entries }));
+    const wanted = { name: "shop", version: "1.0.0", passCredentials: true };
+    const chart = open().packages.chart(url, wanted, { access: { ...alice, insecure: true } });
+    await expect(chart).rejects.toThrow("is not https, and so gets no credentials");
+    expect(plain.requests).toEqual([]);
   });
 });

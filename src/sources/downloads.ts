@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { download } from "../base/download.ts";
+import { download, isDowngrade } from "../base/download.ts";
 import { Failure } from "../base/errors.ts";
 import type { Credentials } from "./credentials.ts";
 import { Latest } from "./latest.ts";
@@ -64,6 +64,10 @@ export class Downloads {
 
   /** The bytes at a URL. By default the login goes along only to the credentials' own server. */
   async fetch(url: string, credentials: Credentials, headers?: Record<string, string>): Promise<Buffer> {
+    if (isDowngrade(credentials.url, url) && Object.keys(headers ?? {}).some((name) => /^authorization$/i.test(name))) {
+      const cause = `${shownUrl(url)} is not https, and so gets no credentials from ${shownUrl(credentials.url)}`;
+      throw new Failure("refused", cause);
+    }
     this.options.onProgress?.(`fetching ${shownUrl(url)}`);
     try {
       const options = { headers: headers ?? (await credentials.headersFor(url)), trust: credentials.trustFor };

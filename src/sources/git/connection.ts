@@ -33,24 +33,34 @@ export async function withConnection<T>(
     // With the `h`, it is the proxy that resolves the server's name, which may be known only on its side.
     ...(proxy && { proxy: proxy.replace(/^socks5:/i, "socks5h:") }),
   };
-  const env: Connection["env"] = proxy ? { no_proxy: noProxy, NO_PROXY: noProxy } : {};
+  const usual = keepingTls(target, credentials);
+  if (proxy) Object.assign(usual.env, { no_proxy: noProxy, NO_PROXY: noProxy });
   const files = Object.entries({ sslCAInfo: ca, sslCert: cert, sslKey: key }).filter(([, text]) => text);
-  if (files.length === 0) return use(configured(target, settings, env));
+  if (files.length === 0) return use(configured(target, settings, usual));
   return withScratch(async (folder) => {
     for (const [name, text = ""] of files) await writeFile(join(folder, name), text, { mode: 0o600 });
     const paths = Object.fromEntries(files.map(([name]) => [name, join(folder, name)]));
-    return use(configured(target, { ...settings, ...paths }, env));
+    return use(configured(target, { ...settings, ...paths }, usual));
   });
 }
 
+/** Git would follow a redirect from https to http, and ask the user's credential helper for a password to send there. */
+function keepingTls({ protocol }: URL, { trusted }: Credentials): Connection {
+  if (protocol !== "https:") return { options: [], env: {} };
+  // On a server this variable is set, and outranks any option. The policy `user` still allows the user's `insteadOf`.
+  return trusted
+    ? { options: [], env: { GIT_ALLOW_PROTOCOL: "https" } }
+    : { options: ["-c", "protocol.http.allow=user"], env: {} };
+}
+
 /** The values reach Git in its environment, and hold for one origin whatever `insteadOf` makes of the address. */
-function configured({ origin }: URL, settings: Record<string, string>, env: Connection["env"]): Connection {
+function configured({ origin }: URL, settings: Record<string, string>, usual: Connection): Connection {
   const entries = Object.entries(settings);
-  if (entries.length === 0) return { options: [], env };
+  if (entries.length === 0) return usual;
   const options = entries.map(([name]) => `--config-env=http.${origin}/.${name}=BOWLINE_GIT_${name}`);
   return {
-    options: [...options, "-c", "http.followRedirects=false", "-c", "credential.helper="],
-    env: { ...env, ...Object.fromEntries(entries.map(([name, value]) => [`BOWLINE_GIT_${name}`, value])) },
+    options: [...usual.options, ...options, "-c", "http.followRedirects=false", "-c", "credential.helper="],
+    env: { ...usual.env, ...Object.fromEntries(entries.map(([name, value]) => [`BOWLINE_GIT_${name}`, value])) },
     staysPut: true,
   };
 }

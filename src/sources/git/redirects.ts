@@ -1,4 +1,4 @@
-import { httpUrl, relay } from "../../base/download.ts";
+import { httpUrl, isDowngrade, relay, unsafeRedirect } from "../../base/download.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Credentials } from "../credentials.ts";
 import { checkAddress, shownUrl } from "../urls.ts";
@@ -15,6 +15,7 @@ export async function movedTo(url: string, credentials: Credentials): Promise<st
   const next = location ? httpUrl(location, asked) : undefined;
   if (!next?.href.endsWith(DISCOVERY))
     throw new Failure("unavailable", `${shownUrl(url)}: the server redirects, but not to a repository`);
+  if (isDowngrade(url, next.href)) throw unsafeRedirect(shownUrl(url));
   checkAddress(next.href);
   return next.href.slice(0, -DISCOVERY.length);
 }

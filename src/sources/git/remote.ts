@@ -1,3 +1,4 @@
+import { unsafeRedirect } from "../../base/download.ts";
 import { Failure } from "../../base/errors.ts";
 import { limits, pastLimit } from "../../base/limits.ts";
 import type { RunResult } from "../../base/programs/index.ts";
@@ -18,6 +19,7 @@ const FETCH = ["-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false"
 /** For Git to see whether a mirror needs repacking takes two more processes. */
 const TIDY_EVERY = 20;
 const REDIRECTED = /returned error: 30[12378]\b/;
+const LEFT_TLS = /Protocol "?http"? (is )?(not supported|disabled)/;
 
 /** A repository's server, as one set of credentials sees it. Every Git command that needs the network is here. */
 export class Remote {
@@ -87,6 +89,7 @@ export class Remote {
   }
 
   #failure({ stderr }: RunResult): Failure {
+    if (LEFT_TLS.test(stderr)) return unsafeRedirect(this.shown);
     const isRefused = this.#credentials.id && /could not read (Username|Password)|Authentication failed/.test(stderr);
     const cause = isRefused ? "the server refuses the credentials, or has no such repository" : sshCause(stderr);
     if (cause) return new Failure("unavailable", `${this.shown}: ${cause}`);
