@@ -132,6 +132,30 @@ describe("a private Helm repository", () => {
     }
   });
 
+  test("is read with no server by the options of helm repo add", async () => {
+    const charts = await (await remote()).server.publish(chart, "1.0.0");
+    const [own, client] = await Promise.all(["server", "client"].map(certificate));
+    const { url, root } = await sourceServer(undefined, { ...own, ca: client.cert, requestCert: true });
+    const other = await sourceServer(onlyFor(basic(alice)), own);
+    const archive = await fetch(`${charts}/shop-1.0.0.tgz`, { headers: { authorization: basic(alice) } });
+    writeFileSync(join(other.root, "shop.tgz"), Buffer.from(await archive.arrayBuffer()));
+    const entries = { shop: [{ version: "1.0.0", urls: [`${other.url}/shop.tgz`] }] };
+    writeFileSync(join(root, "index.yaml"), JSON.stringify({ entries }));
+    const home = tempFolder({ ca: own.cert, ...client });
+    vi.stubEnv("HELM_REPOSITORY_CONFIG", join(home, "repositories.yaml"));
+    const files = { caFile: `${home}/ca`, certFile: `${home}/cert`, keyFile: `${home}/key` };
+    const ask = async (changes) => {
+      const entry = { name: "ours", url, ...alice, ...files, pass_credentials_all: true, ...changes };
+      writeFileSync(join(home, "repositories.yaml"), JSON.stringify({ repositories: [entry] }));
+      return (await openRepositories().packages.chart(url, { name: "shop", version: "*" })).version;
+    };
+    expect([await ask({}), await ask({ caFile: "", insecure_skip_tls_verify: true })]).toEqual(["1.0.0", "1.0.0"]);
+    await expect(ask({ caFile: "" })).rejects.toThrow("self-signed certificate");
+    await expect(ask({ certFile: "", keyFile: "" })).rejects.toThrow(`${url}/index.yaml`);
+    await expect(ask({ pass_credentials_all: false })).rejects.toThrow("shop.tgz: the server answered 401");
+    await expect(ask({ keyFile: `${home}/gone` })).rejects.toThrow('gone (ENOENT), its keyFile from "helm repo add"');
+  });
+
   test("passes its credentials to a chart's host only when told to", async () => {
     const url = await (await remote()).server.publish(chart, "1.0.0");
     const { server } = await remote();

@@ -18,6 +18,9 @@ export type Trusted = {
   gpgKeys: string;
 };
 
+/** What a Secret can say, and the two options that only `helm repo add` has. `ca` is PEM. */
+export type Access = RepositoryAccess & { ca?: string; passCredentials?: boolean };
+
 /** The keys of a Secret that only name a repository. Any other may change what is fetched. */
 const LABELS = ["url", "name", "project", "type", "enableOCI", "webhookManifestCacheWarmDisabled"];
 
@@ -31,11 +34,11 @@ export class Credentials {
     readonly url: string,
     /** Part of the key of all that is fetched with them, so that nobody without them is served it. Empty for none. */
     readonly id: string,
-    readonly access: RepositoryAccess,
+    readonly access: Access,
     readonly trusted: (() => Trusted) | undefined,
   ) {}
 
-  static async of(url: string, access: RepositoryAccess = {}, trusted?: () => Trusted): Promise<Credentials> {
+  static async of(url: string, access: Access = {}, trusted?: () => Trusted): Promise<Credentials> {
     const telling = Object.entries(access).filter(([key, value]) => value && !LABELS.includes(key));
     if (telling.length === 0) return new Credentials(url, "", access, trusted);
     // The credentials were chosen by how the address starts, and ".." would take them to any other path of the host.
@@ -67,7 +70,7 @@ export class Credentials {
   readonly trustFor = (url: URL): Trust => {
     const { insecure, proxy, noProxy, tlsClientCertData: cert, tlsClientCertKey: key } = this.access;
     const authorities = this.trusted?.().authorities ?? {};
-    const ca = Object.hasOwn(authorities, url.hostname) ? authorities[url.hostname] : undefined;
+    const ca = Object.hasOwn(authorities, url.hostname) ? authorities[url.hostname] : this.access.ca;
     return { ca, insecure, proxy, noProxy, ...(sameOrigin(url.href, this.url) && { cert, key }) };
   };
 

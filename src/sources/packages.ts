@@ -3,10 +3,10 @@ import { Failure } from "../base/errors.ts";
 import { obtain } from "../base/maps.ts";
 import { isOci } from "../base/repository.ts";
 import type { RepositoryAccess } from "../model/index.ts";
-import { Credentials, type Trusted } from "./credentials.ts";
+import { type Access, Credentials, type Trusted } from "./credentials.ts";
 import type { Downloads, Freshness } from "./downloads.ts";
 import { IndexedShelf } from "./helm/indexed.ts";
-import { ownHelmRepository, ownRegistryLogin } from "./helm/own-logins.ts";
+import { ownHelmAddress, ownHelmRepository, ownRegistryLogin } from "./helm/own-logins.ts";
 import { type Chart, ChartRepository, type ChartRequest } from "./helm/repository.ts";
 import { Memo } from "./memo.ts";
 import { Artifacts } from "./oci/artifacts.ts";
@@ -26,7 +26,7 @@ function isRegistry(url: string): boolean {
 export class Packages {
   readonly #charts = new LRUCache<string, ChartRepository>(UNTIL_IDLE);
   readonly #artifacts = new LRUCache<string, Artifacts>(UNTIL_IDLE);
-  readonly #ownLogins = new Memo<RepositoryAccess>(1000);
+  readonly #ownLogins = new Memo<Access>(1000);
 
   constructor(
     private readonly downloads: Downloads,
@@ -59,7 +59,7 @@ export class Packages {
 
   /** The address of the Helm repository that has a name: in its Secret, or with no server in `helm repo add`. */
   async addressOf(name: string, access: RepositoryAccess | undefined): Promise<string> {
-    const { url } = access ?? (this.trusted ? undefined : await ownHelmRepository("name", name)) ?? {};
+    const url = access || this.trusted ? access?.url : await ownHelmAddress(name);
     if (url) return url;
     const advice = this.trusted ? "among those that the project permits" : 'in "helm repo list"';
     throw new Failure("invalid", `no Helm repository is named "${name}" ${advice}`);
@@ -85,8 +85,7 @@ export class Packages {
   async #credentials(given: string, access: RepositoryAccess | undefined): Promise<Credentials> {
     const url = isRegistry(given) ? registryUrl(given, { plain: access?.insecureOCIForceHttp }) : given;
     if (this.trusted || Object.values(access ?? {}).some(Boolean)) return Credentials.of(url, access, this.trusted);
-    const own = async () =>
-      (await (isRegistry(given) ? ownRegistryLogin(hostOf(url)) : ownHelmRepository("url", url))) ?? {};
+    const own = async () => (await (isRegistry(given) ? ownRegistryLogin(hostOf(url)) : ownHelmRepository(url))) ?? {};
     return Credentials.of(url, await this.#ownLogins.get(isRegistry(given) ? hostOf(url) : url, own));
   }
 }

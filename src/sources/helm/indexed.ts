@@ -45,7 +45,8 @@ export class IndexedShelf implements Shelf {
     const { url, digest } = await this.#release(wanted, freshness);
     if (isOci(url)) return this.pull(url, wanted, freshness);
     const address = this.#addressOf(url);
-    const headers = await this.credentials.headersFor(wanted.passCredentials ? this.#url : address);
+    const passes = wanted.passCredentials || this.credentials.access.passCredentials;
+    const headers = await this.credentials.headersFor(passes ? this.#url : address);
     const bytes = await this.downloads.fetch(address, this.credentials, headers);
     // Helm does not check the digest, and some indexes hold stale ones. Such an archive is still good if it unpacks.
     if (!digest.endsWith(createHash("sha256").update(bytes).digest("hex")))

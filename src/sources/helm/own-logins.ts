@@ -1,24 +1,52 @@
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { codeOf, Failure } from "../../base/errors.ts";
 import { fieldsOf, isObject, type Json } from "../../base/json.ts";
 import { listAt, stringAt, valueAt } from "../../base/objects/index.ts";
 import { onPath, run } from "../../base/programs/index.ts";
 import { decodeText } from "../../base/text.ts";
 import { parseYaml } from "../../base/yaml/index.ts";
 import type { RepositoryAccess } from "../../model/index.ts";
+import type { Access } from "../credentials.ts";
 import { IDENTITY_TOKEN_USER } from "../oci/registry.ts";
+import { shownUrl } from "../urls.ts";
 
 // With no server there are no repository Secrets. What the user has logged in to with Helm or Docker takes their place.
 
 const DOCKER_HUB = /^(index\.|registry-1\.)?docker\.io$/;
 
-/** The entry of `helm repo add` that has this address or name. */
-export async function ownHelmRepository(by: "url" | "name", wanted: string): Promise<RepositoryAccess | undefined> {
+/** The address that `helm repo add` has given this name. */
+export async function ownHelmAddress(name: string): Promise<string | undefined> {
+  return stringAt(await helmEntry("name", name), "url");
+}
+
+/** The options that `helm repo add` was given for this address. */
+export async function ownHelmRepository(url: string): Promise<Access | undefined> {
+  const entry = await helmEntry("url", url);
+  if (!entry) return undefined;
+  const pem = async (key: string): Promise<string | undefined> => {
+    const path = stringAt(entry, key);
+    if (!path) return undefined;
+    return readFile(path, "utf8").catch((error: unknown) => {
+      const cause = `cannot read ${path} (${codeOf(error)}), its ${key} from "helm repo add"`;
+      throw new Failure("invalid", `${shownUrl(url)}: ${cause}`);
+    });
+  };
+  return {
+    username: stringAt(entry, "username"),
+    password: stringAt(entry, "password"),
+    ca: await pem("caFile"),
+    tlsClientCertData: await pem("certFile"),
+    tlsClientCertKey: await pem("keyFile"),
+    insecure: valueAt(entry, "insecure_skip_tls_verify") === true,
+    passCredentials: valueAt(entry, "pass_credentials_all") === true,
+  };
+}
+
+async function helmEntry(by: "url" | "name", wanted: string): Promise<Json | undefined> {
   const file = await documentAt(process.env.HELM_REPOSITORY_CONFIG || helmFile("repositories.yaml"));
-  const entry = listAt(file, "repositories").find((each) => stringAt(each, by)?.replace(/\/$/, "") === wanted);
-  const [url, username, password] = ["url", "username", "password"].map((name) => stringAt(entry, name));
-  return url ? { url, username, password } : undefined;
+  return listAt(file, "repositories").find((each) => stringAt(each, by)?.replace(/\/$/, "") === wanted);
 }
 
 /** What `helm registry login`, or else `docker login`, has stored for a registry. */

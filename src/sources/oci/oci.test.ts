@@ -147,7 +147,7 @@ test("with no server, the user's own logins count", async () => {
     password: "kept",
   });
   expect(await ownRegistryLogin("two.example.com")).toBeUndefined();
-  expect((await ownHelmRepository("url", "https://charts.example.com")).password).toBe("p");
+  expect((await ownHelmRepository("https://charts.example.com")).password).toBe("p");
   expect(await openRepositories().packages.addressOf("ours")).toBe("https://charts.example.com/");
   await expect(openRepositories({ trusted: trustsNothing }).packages.addressOf("ours")).rejects.toThrow(
     "no Helm repository",
