@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { jsonIn } from "../../base/download.ts";
+import { type Answer, jsonIn } from "../../base/download.ts";
 import { Failure } from "../../base/errors.ts";
 import { checkLimit } from "../../base/limits.ts";
 import { obtain } from "../../base/maps.ts";
@@ -14,11 +14,20 @@ import { fileOf } from "../nodes.ts";
 import { sourceRules } from "../rules.ts";
 import type { Snapshot } from "../tree.ts";
 import { highestIn, isRange, isVersion } from "../versions.ts";
-import { CHART_LAYER, contentLayerOf, MANIFEST_TYPES, type OciManifest, readManifest } from "./manifest.ts";
+import {
+  allowedLayers,
+  CHART_LAYER,
+  contentLayerOf,
+  MANIFEST_TYPES,
+  type OciManifest,
+  readManifest,
+} from "./manifest.ts";
 import { Registry } from "./registry.ts";
 
 const DIGEST = /(?:^|@)(sha256:[0-9a-f]{64})$/;
 const NEXT_LINK = /<([^<>]+)>[^<]*?;\s*rel="?next\b/;
+const PAGE_TAGS = 1000;
+const FIRST_TAGS = `tags/list?n=${PAGE_TAGS}`;
 const TAG = /^\w[\w.+-]{0,127}$/;
 
 /** The artifacts in one repository of a registry, as one set of credentials sees them. */
@@ -74,14 +83,11 @@ export class Artifacts {
     return readManifest(await this.#byDigest("manifests", digest), this.#describe(digest));
   }
 
-  /** The archive in an artifact. */
-  async content(digest: string): Promise<{ bytes: Buffer; mediaType: string }> {
+  /** The archive in an artifact. `alsoAllowed` are types of layer beside those of the installation. */
+  async content(digest: string, alsoAllowed: string[] = []): Promise<{ bytes: Buffer; mediaType: string }> {
     const subject = this.#describe(digest);
-    const layer = contentLayerOf(
-      await this.manifest(digest),
-      sourceRules(this.downloads.options.param).layerTypes,
-      subject,
-    );
+    const types = [...allowedLayers(sourceRules(this.downloads.options.param).layerTypes), ...alsoAllowed];
+    const layer = contentLayerOf(await this.manifest(digest), types, subject);
     checkLimit("downloadBytes", layer.size, subject);
     return { bytes: await this.#byDigest("blobs", layer.digest), mediaType: layer.mediaType };
   }
@@ -113,16 +119,16 @@ export class Artifacts {
 
   async #listTags(): Promise<string[]> {
     const fetch = async (): Promise<Buffer> => {
-      const tags: string[] = [];
-      for (let page = 1, next: string | undefined = "tags/list?n=1000"; next; page++) {
+      const tags = new Set<string>();
+      for (let page = 1, next: string | undefined = FIRST_TAGS; next; page++) {
         checkLimit("forgePages", page, this.registry.shown);
         const answer = await this.registry.get(next);
         if (!answer) throw new Failure("invalid", `${this.registry.shown}: the registry has no such repository`);
-        for (const tag of listAt(jsonIn(answer), "tags")) tags.push(versionIn(String(tag)));
-        const link: string | undefined = NEXT_LINK.exec(String(answer.headers.link))?.[1];
-        next = link && URL.canParse(link, answer.url) ? new URL(link, answer.url).href : undefined;
+        const found = listAt(jsonIn(answer), "tags").map(String);
+        next = linkedPage(answer) ?? pageAfter(found, tags);
+        for (const tag of found) tags.add(tag);
       }
-      return Buffer.from(JSON.stringify(tags));
+      return Buffer.from(JSON.stringify([...tags].map(versionIn)));
     };
     return JSON.parse(String(await this.downloads.latest(this.#wanted("the list of tags", fetch))));
   }
@@ -139,6 +145,17 @@ export class Artifacts {
 
 export function isDigest(revision: string): boolean {
   return DIGEST.test(revision);
+}
+
+function linkedPage({ headers, url }: Answer): string | undefined {
+  const link = NEXT_LINK.exec(String(headers.link))?.[1];
+  return link && URL.canParse(link, url) ? new URL(link, url).href : undefined;
+}
+
+/** A registry need not link to the next page, so there may be one after any that is full and new. */
+function pageAfter(found: string[], earlier: Set<string>): string | undefined {
+  const last = found.length === PAGE_TAGS ? found.at(-1) : undefined;
+  return last && !earlier.has(last) ? `${FIRST_TAGS}&last=${encodeURIComponent(last)}` : undefined;
 }
 
 function digestOf(bytes: Uint8Array): string {

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
@@ -9,6 +10,7 @@ import { Credentials } from "../credentials.ts";
 import { Downloads } from "../downloads.ts";
 import { ownRegistryLogin } from "../helm/own-logins.ts";
 import { Artifacts } from "./artifacts.ts";
+import { registryShelf } from "./charts.ts";
 import { Registry } from "./registry.ts";
 
 async function registryThat(answer) {
@@ -90,3 +92,50 @@ test("the identity token of `docker login` is traded for a token by OAuth", asyn
     { grant_type: "refresh_token", refresh_token: "refresh", service: "s", scope: "repository:shop:pull" },
   ]);
 });
+
+test.each([
+  ["pages by `last` alone", 2500, (all, last) => all.filter((tag) => tag > last).slice(0, 1000), 3],
+  ["ignores `last`", 1000, (all) => all, 2],
+])("a registry that %s gives all of its %i tags", async (_, amount, pageOf, pages) => {
+  await emptyCache();
+  const all = Array.from({ length: amount }, (_, index) => `t${1000 + index}`);
+  const { credentials, requests } = await registryThat(({ searchParams }) => ({
+    body: { tags: pageOf(all, searchParams.get("last") ?? "") },
+  }));
+  expect(await new Artifacts(credentials, new Downloads({})).tags()).toEqual(all);
+  expect(requests).toHaveLength(pages);
+});
+
+const sha256 = (content) => `sha256:${createHash("sha256").update(content).digest("hex")}`;
+
+/** One manifest, whose layer is the text "archive". */
+async function artifactsWith(manifest, options = {}) {
+  await emptyCache();
+  const { credentials } = await registryThat(({ pathname }) => ({
+    body: pathname.includes("/blobs/") ? "archive" : manifest,
+  }));
+  return new Artifacts(credentials, new Downloads(options));
+}
+
+test.each([
+  ["application/vnd.oci.image.index.v1+json", { manifests: [{ digest: sha256("a") }] }, `such as ${sha256("a")}`],
+  ["application/vnd.docker.distribution.manifest.list.v2+json", { manifests: [] }, "is an index or a manifest list"],
+  ["application/vnd.docker.distribution.manifest.v1+json", { fsLayers: [] }, "is not an OCI manifest"],
+])("a tag of the type %s is explained", async (mediaType, rest, text) => {
+  const artifacts = await artifactsWith({ mediaType, ...rest });
+  await expect(artifacts.snapshot("latest", {})).rejects.toMatchObject({
+    kind: "unsupported",
+    message: expect.stringContaining(text),
+  });
+});
+
+test.each(["application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"])(
+  "a chart may be of the type %s, whatever other artifacts may",
+  async (mediaType) => {
+    const manifest = { layers: [{ mediaType, digest: sha256("archive"), size: 7 }] };
+    const artifacts = await artifactsWith(manifest, { param: () => "application/vnd.acme.tar" });
+    const chart = await registryShelf(async () => artifacts).fetch({ name: "shop", version: "1.0.0" }, {});
+    expect(String(chart)).toBe("archive");
+    await expect(artifacts.snapshot("1.0.0", {})).rejects.toMatchObject({ kind: "refused" });
+  },
+);
