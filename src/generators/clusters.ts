@@ -12,7 +12,7 @@ export const clusters: Generator<SpecOf<"clusters">> = {
     if (fault) throw invalid(context, fault.failure.message);
     const selects = Object.keys(selector.matchLabels ?? {}).length > 0 || Boolean(selector.matchExpressions?.length);
     return known
-      .all()
+      .declared()
       .filter((cluster) => (cluster.implicit ? !selects : matchesSelector(selector, labelsOf(cluster))))
       .map((cluster) => styled(parametersOf(cluster), context));
   },

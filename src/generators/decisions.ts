@@ -24,7 +24,7 @@ export const clusterDecisionResource: Generator<SpecOf<"clusterDecisionResource"
       .flatMap((decision) => {
         const wanted = decision[matchKey];
         const cluster = wanted ? clusters.find({ name: wanted }) : undefined;
-        return cluster ? [{ name: cluster.name, server: cluster.server, ...decision }] : [];
+        return cluster ? [{ name: wanted, server: cluster.server, ...decision }] : [];
       });
   },
   needsService: true,

@@ -32,6 +32,12 @@ test("the cluster with no Secret is yielded only where nothing is selected", asy
   expect(await names("{{.name}}", [{ clusters: { selector } }])).toEqual(["edge"]);
 });
 
+test("a second Secret for a server does not take the first one's Applications away", async () => {
+  const secrets = [secret("a-team", { server: "https://edge.example.com" }), edge];
+  const generators = [{ clusters: { selector: { matchLabels: { env: "prod" } } } }];
+  expect(await names("{{.name}}", generators, { secrets })).toEqual(["edge"]);
+});
+
 test("flatList gathers the clusters, each with its values", async () => {
   const generators = [{ clusters: { flatList: true, values: { tag: "{{.name}}." } } }];
   expect(await names("{{range .clusters}}{{.values.tag}}{{end}}", generators)).toEqual(["edge.in-cluster."]);

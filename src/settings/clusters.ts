@@ -29,6 +29,7 @@ const IMPLICIT: TypedSecret = { metadata: {}, values: new Values(IN_CLUSTER.name
 
 /** The clusters that Applications may deploy to, one for each server. A bad Secret fails only its own cluster. */
 export class ClusterList {
+  readonly #declared: Registration[];
   readonly #byServer: Map<string, Registration[]>;
   readonly #byName: Map<string, Registration[]>;
 
@@ -44,7 +45,10 @@ export class ClusterList {
     const declared = secretsOfType(secrets, "cluster").flatMap(register);
     const implicit = register(IMPLICIT);
     const nameIsTaken = declared.some(({ name }) => name === IN_CLUSTER.name);
-    this.#byServer = groupBy([...declared, ...implicit], ({ server }) => server);
+    this.#declared = declared.some(({ server }) => server === IN_CLUSTER.server)
+      ? declared
+      : [...declared, ...implicit];
+    this.#byServer = groupBy(this.#declared, ({ server }) => server);
     this.#byName = groupBy(nameIsTaken ? declared : [...declared, ...implicit], ({ name }) => name);
   }
 
@@ -64,10 +68,15 @@ export class ClusterList {
     );
   }
 
-  /** Why each of the clusters that `all` leaves out is not sound, with the labels of its Secret. */
+  /** What each Secret says, even one that another for its server goes before, and the cluster that needs none. */
+  declared(): ClusterEntry[] {
+    return this.#declared.flatMap(({ outcome }) => (outcome instanceof Failure ? [] : [outcome]));
+  }
+
+  /** Why each of the Secrets that `declared` leaves out is not sound, with its labels. */
   faults(): { failure: Failure; labels: Record<string, string> }[] {
-    return [...this.#byServer.values()].flatMap(([first]) =>
-      first?.outcome instanceof Failure ? [{ failure: first.outcome, labels: first.labels }] : [],
+    return this.#declared.flatMap(({ outcome, labels }) =>
+      outcome instanceof Failure ? [{ failure: outcome, labels }] : [],
     );
   }
 
