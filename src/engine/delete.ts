@@ -15,6 +15,7 @@ import {
 import {
   dropHookFinalizer,
   type Evidence,
+  mayDeleteHook,
   refusalToDelete,
   remove,
   removeAndWait,
@@ -96,10 +97,11 @@ export async function abandonHooks(application: Application, results: ResourceRe
     world,
     (entry) => !named.has(refKey(entry)),
   );
+  const { claims } = evidenceOf(application, declaredIn(application.status?.resources), world);
   for (const live of objects.filter((object) => hookTypes(object))) {
     const resource = await access.cluster.catalog.served(live);
     await dropHookFinalizer(access, resource, live);
-    if (running.has(keyOf(live))) await remove(access, resource, live);
+    if (running.has(keyOf(live)) && mayDeleteHook(refOf(live), claims)) await remove(access, resource, live);
   }
 }
 

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { Failure } from "../base/errors.ts";
 import { groupBy } from "../base/lists.ts";
 import { type Manifest, readManifests } from "../base/manifests/index.ts";
@@ -121,7 +122,11 @@ async function applicable(
 }
 
 // A render's manifests stay the same objects while it is cached. So do their targets, which spares the judge its work.
-const prepared = new WeakMap<Manifest, Map<string, { shape: Shape; target: Target }>>();
+// They are made anew each hour, so that none outlives its Application for long.
+const prepared = new LRUCache<string, WeakMap<Manifest, { shape: Shape; target: Target }>>({
+  ttl: 3_600_000,
+  ttlAutopurge: true,
+});
 
 function prepare(manifest: Manifest, facts: KindFacts, application: Application, { engine, site }: World): Target {
   const owner = {
@@ -129,11 +134,11 @@ function prepare(manifest: Manifest, facts: KindFacts, application: Application,
     destinationNamespace: application.spec.destination.namespace ?? "",
   };
   const key = JSON.stringify([owner, site.tracking, facts.namespaced, facts.hasStatus]);
-  const known = prepared.get(manifest) ?? new Map<string, { shape: Shape; target: Target }>();
-  const earlier = known.get(key);
+  const known = prepared.get(key) ?? new WeakMap();
+  const earlier = known.get(manifest);
   if (earlier?.shape === facts.shape) return earlier.target;
   const target = toTarget(manifest, facts, owner.destinationNamespace, (object) => mark(object, owner, site.tracking));
-  prepared.set(manifest, known.set(key, { shape: facts.shape, target }));
+  prepared.set(key, known.set(manifest, { shape: facts.shape, target }), { noUpdateTTL: true });
   return target;
 }
 

@@ -60,20 +60,17 @@ export async function sync(
   // A hook or an earlier wave may change an object, and its watch may not have told of that yet.
   const trustsWatches = order.automated && steps.waves.length === 1 && desired.hooks.length === 0;
   const brake = order.unbraked ? undefined : brakeOnPlan(application, comparison, steps, world);
+  const kept = desired.objects.map(({ ref }) => ref);
   return runSync(steps, {
-    ...contextOf(application, desired, request, world),
+    ...contextOf(application, kept, request, world),
+    revision: desired.sources[0]?.revision ?? "",
     ...order,
     objection: objections(application, comparison, request, world),
     adjust: respects ? (target, live) => withIgnoredKept(target, live, application, world) : undefined,
     isSettled: trustsWatches ? (target, live) => isSettled(target, live, application, world) : undefined,
     onWritten: (target, live) => (respects ? undefined : site.judge.noteWritten(target, live)),
     evidence: async () => ({
-      ...evidenceOf(
-        application,
-        desired.objects.map(({ ref }) => ref),
-        world,
-        await order.moves(),
-      ),
+      ...evidenceOf(application, kept, world, await order.moves()),
       syncOptions: request.syncOptions,
       suspiciouslyEmpty: desired.objects.length === 0 && !order.allowEmpty,
       brake,
@@ -131,27 +128,30 @@ export function runDeleteHooks(
   const request = { syncOptions: application.spec.syncPolicy?.syncOptions };
   const confirm = async (): Promise<boolean> => false;
   return runSync(planDeleteHooks(desired.hooks, phase), {
-    ...contextOf(application, desired, request, world),
+    ...contextOf(application, phase === "PreDelete" ? desired.objects.map(({ ref }) => ref) : [], request, world),
     ...order,
+    // A commit that lands while a deletion is under way must not give its hooks new names.
+    revision: "",
     confirm,
   });
 }
 
 function contextOf(
   application: Application,
-  desired: Desired,
+  kept: ObjectRef[],
   request: SyncRequest,
   world: World,
-): Omit<SyncContext, keyof HookOrder | "confirm"> {
+): Omit<SyncContext, keyof HookOrder | "confirm" | "revision"> {
+  const evidence = evidenceOf(application, kept, world);
   return {
     ...accessOf(world),
     request,
-    revision: desired.sources[0]?.revision ?? "",
     waveDelay: world.waveDelay ?? 0,
     predecessors: (object) => predecessorsOf(application, request.syncOptions, object),
     health: (object) => healthIn(world, object),
     objection: world.forbids,
-    evidence: async () => evidenceOf(application, [], world),
+    claims: evidence.claims,
+    evidence: async () => evidence,
   };
 }
 

@@ -2,7 +2,7 @@ import type { KubeObject, ObjectRef } from "../base/objects/index.ts";
 import type { Predecessors } from "../diff/index.ts";
 import type { Health } from "../health/index.ts";
 import type { SyncRequest } from "../model/index.ts";
-import type { Evidence } from "./guards/index.ts";
+import type { Claims, Evidence } from "./guards/index.ts";
 import type { Access } from "./job.ts";
 import type { Progress } from "./progress.ts";
 import type { Target } from "./target.ts";
@@ -46,6 +46,8 @@ export type SyncContext = ApplyContext &
     revision: string;
     waveDelay: number;
     health: (object: KubeObject) => Promise<Health | undefined>;
+    /** Who declares what, as far as that is known without asking. */
+    claims: Claims;
     /** The evidence for deleting, gathered afresh. */
     evidence: () => Promise<Evidence>;
   };

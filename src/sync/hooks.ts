@@ -1,12 +1,14 @@
 import { Failure } from "../base/errors.ts";
 import { unique } from "../base/lists.ts";
-import { describe, isCrd, type KubeObject, refOf, withMetadata } from "../base/objects/index.ts";
+import { describe, isCrd, type KubeObject, type ObjectRef, refOf, withMetadata } from "../base/objects/index.ts";
 import { HOOK_FINALIZER } from "../health/index.ts";
 import { hasStatus, ignoreMissing, type Resource } from "../kube/index.ts";
 import { addressOf } from "../live/index.ts";
 import { deletePolicies } from "../model/index.ts";
 import { applyTask } from "./apply.ts";
 import type { SyncContext } from "./context.ts";
+import { claimOn } from "./guards/claim.ts";
+import type { Claims } from "./guards/index.ts";
 import type { Access } from "./job.ts";
 import type { HookTask } from "./plan.ts";
 import { remove, removeAndWait } from "./remove.ts";
@@ -25,6 +27,11 @@ function isHeld({ metadata }: KubeObject): boolean {
 
 export function isUnderWay(live: KubeObject, task: HookTask, context: SyncContext): boolean {
   return isHeld(live) && live.metadata.annotations?.[RUN] === runOf(task, context);
+}
+
+/** A chart may make a hook of its CRD or its Namespace, which would take everything in it along. */
+export function mayDeleteHook(ref: ObjectRef, claims: Claims): boolean {
+  return !isCrd(ref) && !claimOn(ref, claims);
 }
 
 export async function findHook(
@@ -46,7 +53,7 @@ export async function startHook(task: HookTask, context: SyncContext): Promise<v
   const stale =
     found &&
     (deletePolicies(task.target.object).includes("BeforeHookCreation") || found.live.metadata.deletionTimestamp);
-  if (stale && !isCrd(task.ref)) {
+  if (stale && mayDeleteHook(task.ref, context.claims)) {
     progress.say(`waiting for deletion of hook ${describe(task.ref)}`);
     await dropHookFinalizer(context, found.resource, found.live);
     await removeAndWait(context, found.resource, found.live);
@@ -71,7 +78,7 @@ export async function deleteHook(task: HookTask, context: SyncContext): Promise<
   const found = await findHook(task, context);
   if (!found) return;
   await dropHookFinalizer(context, found.resource, found.live);
-  if (!isCrd(task.ref)) await remove(context, found.resource, found.live);
+  if (mayDeleteHook(task.ref, context.claims)) await remove(context, found.resource, found.live);
 }
 
 export async function dropHookFinalizer(

@@ -2,7 +2,7 @@ export { howToWrite } from "./apply.ts";
 export { type Supervisor, type SyncContext, Termination } from "./context.ts";
 export type { Ending } from "./ending.ts";
 export { type Claims, type Evidence, refusalToDelete } from "./guards/index.ts";
-export { dropHookFinalizer } from "./hooks.ts";
+export { dropHookFinalizer, mayDeleteHook } from "./hooks.ts";
 export type { Access } from "./job.ts";
 export { type Findings, type Plan, plan, planDeleteHooks, type Task } from "./plan.ts";
 export { hasFailed, Progress } from "./progress.ts";

@@ -9,7 +9,8 @@ export function nameHooks(waves: Wave[], context: SyncContext): Promise<Wave[]> 
   const counts = new Map<string, number>();
   const name = (task: Task): Task | Promise<Task> => {
     if (task.action !== "hook" || task.ref.name) return task;
-    const stem = `${task.target.object.metadata.generateName}${context.revision.slice(0, 7)}-${task.phase}`;
+    const revision = context.revision && `${context.revision.slice(0, 7)}-`;
+    const stem = `${task.target.object.metadata.generateName}${revision}${task.phase}`;
     // Hooks that share a generateName must not share a name, or only one of them would run.
     const key = `${kindKey(task.ref)}/${task.ref.namespace}/${stem}`;
     const ordinal = (counts.get(key) ?? 0) + 1;

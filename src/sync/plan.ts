@@ -30,12 +30,7 @@ const PHASES: HookType[] = ["PreSync", "Sync", "PostSync"];
 
 export function plan(findings: Findings, request: SyncRequest): Plan {
   const { syncOptions, resources = [] } = request;
-  const chosen = ({ ref }: Task): boolean =>
-    resources.length === 0 ||
-    resources.some(
-      ({ group = "", kind, name, namespace }) =>
-        refKey(ref) === refKey({ group, kind, name, namespace: (ref.namespace && namespace) || ref.namespace }),
-    );
+  const chosen = choiceOf(resources);
   const skipSynced = syncOption("ApplyOutOfSyncOnly", syncOptions) === "true";
   const skipHooks = resources.length > 0 || request.syncStrategy?.apply !== undefined;
 
@@ -50,6 +45,15 @@ export function plan(findings: Findings, request: SyncRequest): Plan {
   const waves = PHASES.flatMap((phase) => wavesOf(tasks, phase));
   if (findings.namespace) waves.unshift(namespaceWave(findings.namespace, waves[0]));
   return { waves, onFailure: wavesOf(tasks, "SyncFail") };
+}
+
+/** A name with no namespace stands for that in any, and an object outside the namespaces goes by its name alone. */
+function choiceOf(resources: NonNullable<SyncRequest["resources"]>): (task: Task) => boolean {
+  const refs = resources.map(({ group = "", kind, name, namespace = "" }) => ({ group, kind, name, namespace }));
+  const anywhere = (ref: ObjectRef): string => refKey({ ...ref, namespace: "" });
+  const [keys, names] = [new Set(refs.map(refKey)), new Set(refs.map(anywhere))];
+  return ({ ref }) =>
+    refs.length === 0 || (ref.namespace ? keys.has(refKey(ref)) || keys.has(anywhere(ref)) : names.has(refKey(ref)));
 }
 
 /** The plan for the hooks that run around an Application's deletion. */

@@ -20,6 +20,12 @@ export function isImmutable({ message }: Cause): boolean {
   return IMMUTABLE.test(message);
 }
 
+/** Whether a new object is refused only for what the old one still holds: its name, a node port, or its share of a quota. */
+export function isInTheWay(error: unknown): boolean {
+  if (isInvalid(error)) return error.causes.every(({ message }) => message.includes("already allocated"));
+  return hasStatus(error, 409) || (hasStatus(error, 403) && error.message.includes("exceeded quota"));
+}
+
 export function lacksApply(error: unknown): boolean {
   return hasStatus(error, 405, 415);
 }

@@ -10,10 +10,10 @@ import {
 } from "../base/objects/index.ts";
 import { backoff, pause } from "../base/time.ts";
 import { migratedFields, sameSubstance, withoutOurUpdates } from "../diff/index.ts";
-import { hasStatus, KubeError } from "../kube/index.ts";
+import { hasStatus } from "../kube/index.ts";
 import { addressOf } from "../live/index.ts";
 import { optionsOf, type Write } from "./job.ts";
-import { isImmutable, isInvalid, isUndeclaredField, lacksApply } from "./refusals.ts";
+import { isImmutable, isInTheWay, isInvalid, isUndeclaredField, lacksApply } from "./refusals.ts";
 import { removeAndWait } from "./remove.ts";
 import { repair } from "./repair.ts";
 
@@ -95,12 +95,9 @@ function replace(job: Write, live: KubeObject): Promise<KubeObject> {
 async function recreate(job: Write, live: KubeObject): Promise<Written> {
   const { client, resource, target, dryRun } = job;
   // The server validates a new object before it notices the old one, so nothing is deleted for a manifest that would
-  // then be refused. What the old object still holds, such as a node port, is no fault.
+  // then be refused.
   await client.create(addressOf(resource, target.ref), target.object, { dryRun: true }).catch((error) => {
-    const invalid = isInvalid(error)
-      ? error.causes.some(({ message }) => !message.includes("already allocated"))
-      : hasStatus(error, 400);
-    if (invalid || !(error instanceof KubeError)) throw error;
+    if (!isInTheWay(error)) throw error;
   });
   if (dryRun) return { object: target.object, outcome: "recreated" };
   await removeAndWait(job, resource, live);

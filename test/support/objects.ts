@@ -68,3 +68,19 @@ export const widgetCrd = (group, spec = { type: "object", "x-kubernetes-preserve
   });
 
 export const widget = (group, name, spec = { size: 1 }) => object(`${group}/v1`, "Widget", name, { spec });
+
+/** An admission policy that refuses one operation on a core resource in a namespace. */
+export function denial(namespace: string, operation: string, resource: string, messageExpression = "'denied'") {
+  const api = "admissionregistration.k8s.io/v1";
+  const rule = { apiGroups: [""], apiVersions: ["v1"], operations: [operation], resources: [resource] };
+  const namespaceSelector = { matchLabels: { "kubernetes.io/metadata.name": namespace } };
+  const validations = [{ expression: "false", reason: "Forbidden", messageExpression }];
+  return [
+    object(api, "ValidatingAdmissionPolicy", namespace, {
+      spec: { matchConstraints: { resourceRules: [rule], namespaceSelector }, validations },
+    }),
+    object(api, "ValidatingAdmissionPolicyBinding", namespace, {
+      spec: { policyName: namespace, validationActions: ["Deny"] },
+    }),
+  ];
+}

@@ -80,6 +80,16 @@ describe.concurrent("hooks", () => {
     }
   });
 
+  test("that are the Namespace of declared objects are deleted by no policy", async ({ app, expect }) => {
+    const { uid } = (await app.get(`namespace/${app.name}`)).metadata;
+    app.declare(
+      hook(object("v1", "Namespace", app.name), "PreSync", "BeforeHookCreation,HookSucceeded"),
+      configMap("a"),
+    );
+    await app.sync();
+    expect(await app.get(`namespace/${app.name}`)).toMatchObject({ metadata: { uid }, status: { phase: "Active" } });
+  });
+
   test("of Helm run in its phases, by its weights and with its policies", async ({ app, expect }) => {
     const helm = (name, when, rest) => annotated(configMap(name), { "helm.sh/hook": when, ...rest });
     app.repo.commit({

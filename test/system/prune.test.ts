@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { argo, configMap, deployment, object, secret, widgetCrd, yaml } from "../support/objects.ts";
+import { argo, configMap, denial, deployment, object, secret, widgetCrd, yaml } from "../support/objects.ts";
 import { test } from "../support/scenario.ts";
 
 const withOptions = (base, options) => argo(base, { "sync-options": options });
@@ -40,21 +40,8 @@ describe.concurrent("pruning", () => {
   });
 
   test("that is refused quotes no Secret's value, and holds back its wave", async ({ app, expect }) => {
-    const api = "admissionregistration.k8s.io/v1";
-    const rule = { apiGroups: [""], apiVersions: ["v1"], operations: ["DELETE"], resources: ["secrets"] };
-    const namespaceSelector = { matchLabels: { "kubernetes.io/metadata.name": app.name } };
     await leftOver(app, secret("gone", { password: "canary" }));
-    await app.apply(
-      object(api, "ValidatingAdmissionPolicy", app.name, {
-        spec: {
-          matchConstraints: { resourceRules: [rule], namespaceSelector },
-          validations: [{ expression: "false", messageExpression: "'keep ' + string(oldObject.data.password)" }],
-        },
-      }),
-      object(api, "ValidatingAdmissionPolicyBinding", app.name, {
-        spec: { policyName: app.name, validationActions: ["Deny"] },
-      }),
-    );
+    await app.apply(...denial(app.name, "DELETE", "secrets", "'keep ' + string(oldObject.data.password)"));
     const attempt = () => app.kubectl("delete secret gone --dry-run=server").catch(({ message }) => message);
     await expect.poll(attempt, { timeout: 60_000, interval: 300 }).toMatch(/keep (canary|Y2FuYXJ5)/);
     app.declare(configMap("new"));

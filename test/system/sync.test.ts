@@ -2,6 +2,7 @@ import { describe } from "vitest";
 import {
   argo,
   configMap,
+  denial,
   deployment,
   job,
   object,
@@ -274,6 +275,15 @@ describe.concurrent("sync options", () => {
     expect(await app.get("configmap/a")).toMatchObject({ metadata: { uid: before[0].metadata.uid } });
     expect((await app.get("configmap/a")).data).toEqual({ v: "1" });
     expect((await app.get("job/once")).metadata.uid).not.toBe(before[1].metadata.uid);
+  });
+
+  test("Force deletes nothing that could not be made again", async ({ app, expect }) => {
+    await app.apply(configMap("a"), ...denial(app.name, "CREATE", "configmaps"));
+    const attempt = () => app.kubectl("create configmap b --dry-run=server").catch(({ message }) => message);
+    await expect.poll(attempt, { timeout: 60_000, interval: 300 }).toContain("denied");
+    app.declare(withOptions(configMap("a"), "Replace=true,Force=true"));
+    expect(await app.bowline("sync")).toMatchObject({ exitCode: 20, stderr: expect.stringContaining("denied") });
+    expect(await app.names("configmaps")).toEqual(["a"]);
   });
 
   test("CreateNamespace makes the namespace, and keeps managedNamespaceMetadata on it", async ({ app, expect }) => {

@@ -65,7 +65,7 @@ export async function attempt(journal: Journal, supervision: Supervision, atHand
       // A person who asks for a prune has confirmed it. Automated sync gets here only with allowEmpty.
       allowEmpty: !operation.initiatedBy?.automated || spec.syncPolicy?.automated?.allowEmpty === true,
       moves: async () => {
-        if (isOwnAccord) return { doubt: await doubtsAboutPruning(resolved, world, supervision) };
+        if (isOwnAccord) return { doubt: await doubtsAboutPruning(supervision) };
         await context.awaitSiblings(application, resolved, signal);
         return {};
       },

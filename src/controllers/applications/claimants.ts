@@ -1,8 +1,10 @@
 import { Failure } from "../../base/errors.ts";
 import { equal } from "../../base/json.ts";
 import { kindKey, type ObjectRef, refKey } from "../../base/objects/index.ts";
-import { declaredIn, desiredState, resolveRevisions, type World } from "../../engine/index.ts";
+import { declaredIn, desiredState, resolveRevisions } from "../../engine/index.ts";
 import type { Application } from "../../model/index.ts";
+import type { Context } from "./context.ts";
+import { admit } from "./placement.ts";
 import type { Supervision } from "./supervision.ts";
 
 // An object that has left an Application may have moved to another. What stands against an automated prune is judged at one commit, the newest.
@@ -13,19 +15,20 @@ type Doubt = (ref: ObjectRef) => string | undefined;
 
 const MOST_TRIES = 3;
 
-/** Why an automated sync to `revisions` should leave an object for a later one, if it should. */
-export async function doubtsAboutPruning(revisions: string[], world: World, supervision: Supervision): Promise<Doubt> {
-  const { application, context, signal } = supervision;
-  const resolve = (): Promise<string[]> => resolveRevisions(application, world, { resolvedSince: Date.now() });
-  let newest = await resolve();
+/** Why an automated sync should leave an object for a later one, if it should. */
+export async function doubtsAboutPruning(supervision: Supervision): Promise<Doubt> {
+  const { context, signal } = supervision;
   for (let tries = 0; tries < MOST_TRIES; tries++) {
-    const silent = await context.awaitSiblings(application, newest, signal);
-    const own = equal(newest, revisions) ? new Set<string>() : await declaredAt(newest, application, world);
-    if (!own) return () => `${MAY_HAVE_MOVED} back, in a newer commit that does not render`;
-    const judged = newest;
-    newest = await resolve();
-    if (equal(newest, judged))
-      return (ref) => (own.has(refKey(ref)) ? `${MAY_HAVE_MOVED} back, in a newer commit` : doubtFrom(silent, ref));
+    // Its spec may have changed too since the sync began.
+    const { application } = supervision;
+    const newest = await newestOf(application, context);
+    if (!newest) return () => `${MAY_HAVE_MOVED} back, in a newer version that does not render`;
+    const silent = await context.awaitSiblings(application, newest.revisions, signal);
+    const isStill =
+      equal(await newest.resolve(), newest.revisions) && equal(supervision.application.spec, application.spec);
+    if (isStill)
+      return (ref) =>
+        newest.declared.has(refKey(ref)) ? `${MAY_HAVE_MOVED} back, in a newer version` : doubtFrom(silent, ref);
   }
   return () => `${MAY_HAVE_MOVED}, as commits keep coming`;
 }
@@ -42,15 +45,16 @@ export function doubtFrom(silent: Application[], object: ObjectRef): string | un
   return near && `${MAY_HAVE_MOVED} to ${near.metadata.name}, which did not render`;
 }
 
-async function declaredAt(
-  revisions: string[],
-  application: Application,
-  world: World,
-): Promise<Set<string> | undefined> {
+type Newest = { revisions: string[]; declared: Set<string>; resolve: () => Promise<string[]> };
+
+async function newestOf(application: Application, context: Context): Promise<Newest | undefined> {
   try {
+    const { world } = admit(application, context);
+    const resolve = (): Promise<string[]> => resolveRevisions(application, world, { resolvedSince: Date.now() });
+    const revisions = await resolve();
     const { objects } = await desiredState(application, world, { revisions });
-    return new Set(objects.map(({ ref }) => refKey(ref)));
+    return { revisions, declared: new Set(objects.map(({ ref }) => refKey(ref))), resolve };
   } catch (error) {
-    if (!(error instanceof Failure)) throw error;
+    if (!(error instanceof Failure) || error.kind === "unavailable") throw error;
   }
 }

@@ -4,7 +4,7 @@ import { stringifyJson } from "../../base/json.ts";
 import { describe } from "../../base/objects/index.ts";
 import { timestamp } from "../../base/time.ts";
 import { parseYaml } from "../../base/yaml/index.ts";
-import { deleteObjects, desiredState, runDeleteHooks, type World } from "../../engine/index.ts";
+import { deleteObjects, desiredState, resolveRevisions, runDeleteHooks, type World } from "../../engine/index.ts";
 import {
   type Application,
   type Condition,
@@ -69,10 +69,24 @@ async function takeSteps(supervision: Supervision): Promise<void> {
       await say(undefined, supervision);
       return true;
     };
+    await awaitHeirs(supervision);
     await deleteObjects(application, { propagation, checkpoint, confirm, signal }, world);
     await release([RESOURCES_FINALIZER], supervision);
   }
   await runHooks("PostDelete", world, supervision);
+}
+
+/** An Application that is renamed or merged into another leaves its objects to one that may not have said so yet. */
+async function awaitHeirs({ application, memory, context, signal }: Supervision): Promise<void> {
+  let revisions: string[] = [];
+  try {
+    const { resolvedSince } = memory;
+    revisions = await resolveRevisions(application, admit(application, context).world, { resolvedSince });
+  } catch (error) {
+    // Its repository may be gone, which must not stop the deletion.
+    if (!(error instanceof Failure)) throw error;
+  }
+  await context.awaitSiblings(application, revisions, signal);
 }
 
 async function outliveDependents(supervision: Supervision): Promise<void> {

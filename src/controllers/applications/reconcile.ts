@@ -85,7 +85,9 @@ async function startWhatIsAsked(application: Application, memory: Memory, contex
     current.operation && wantsStart(current)
       ? begun(noteBeginning(current, current.operation), current.operation, Date.now())
       : current;
-  const current = wantsStart(application) ? await context.store.update(application, start) : application;
+  // The watch may lag behind what the last owner has stored, and an operation must go on from that.
+  const isAsked = wantsStart(application) || isUnderWay(application.status?.operationState);
+  const current = isAsked ? await context.store.update(application, start, { fence: true }) : application;
   const state = current.status?.operationState;
   if (isUnderWay(state)) startTask(current, memory, context, (supervision) => operate(state, supervision));
   else if (current.metadata.deletionTimestamp && holdsDeletion(current)) startTask(current, memory, context, finalize);

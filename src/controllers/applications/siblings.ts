@@ -4,6 +4,7 @@ import { pause } from "../../base/time.ts";
 import { shareRepository } from "../../engine/index.ts";
 import { nameKey } from "../../live/index.ts";
 import { type Application, annotation, isControlKind, revisionsIn, skipsReconcile } from "../../model/index.ts";
+import { isCompared } from "./compared.ts";
 import type { Memory } from "./context.ts";
 import type { ApplicationStore } from "./store.ts";
 
@@ -21,18 +22,12 @@ export class Siblings {
   constructor(private readonly means: Means) {}
 
   broken(application: Application): Application[] {
-    return this.#of(application).filter((other) => this.#isBroken(other));
+    return this.#of(application, (other) => this.#isBroken(other));
   }
 
   /** Has them compare some revisions, within a limit, and returns those of which that is not known. */
   async await(application: Application, revisions: string[], signal: AbortSignal): Promise<Application[]> {
-    const open = new Set(
-      this.#of(application).filter((other) => {
-        const { compared: here = [], isOwned } = this.means.memoryOf(other);
-        const compared = isOwned ? here : revisionsIn(other.status?.sync);
-        return !revisions.every((revision) => compared.includes(revision));
-      }),
-    );
+    const open = new Set(this.#of(application, (other) => !this.#hasCompared(other, revisions)));
     const enough = new AbortController();
     const ended = AbortSignal.any([signal, enough.signal]);
     setMaxListeners(0, ended);
@@ -45,7 +40,8 @@ export class Siblings {
     return [...open, ...this.broken(application)];
   }
 
-  #of(application: Application): Application[] {
+  /** The siblings of which something holds. That is asked first, as it costs less than to compare addresses. */
+  #of(application: Application, holds: (other: Application) => boolean): Application[] {
     const { store, memoryOf } = this.means;
     const { server } = memoryOf(application);
     // A child that has left Git, with its folder, must not stand in the way of its own pruning.
@@ -54,11 +50,18 @@ export class Siblings {
     );
     return store()
       .all()
-      .filter((other) => !isLeaving(other))
+      .filter((other) => holds(other) && !isLeaving(other))
       .filter((other) => memoryOf(other).server === server && nameKey(other) !== nameKey(application))
       .filter(
         (other) => !skipsReconcile(other) && !other.metadata.deletionTimestamp && shareRepository(application, other),
       );
+  }
+
+  /** An object can also move by a change to two specs, with no commit. */
+  #hasCompared(application: Application, revisions: string[]): boolean {
+    const { compared: here = [], isOwned } = this.means.memoryOf(application);
+    const compared = isOwned ? here : revisionsIn(application.status?.sync);
+    return isCompared(application) && revisions.every((revision) => compared.includes(revision));
   }
 
   #isBroken(application: Application): boolean {
