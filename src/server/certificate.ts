@@ -1,12 +1,17 @@
 import { createSecureContext, type SecureContextOptions, type SecureVersion } from "node:tls";
-import { codeOf, Failure } from "../base/errors.ts";
+import { codeOf, Failure, messageOf } from "../base/errors.ts";
+import { backoff } from "../base/time.ts";
 import type { Backend } from "../operations/index.ts";
 import { SECRET_NAME } from "../settings/index.ts";
 
 const OWN_SECRET = "argocd-server-tls";
 const YEAR_MILLISECONDS = 365 * 24 * 3_600_000;
+const RETRY_MILLISECONDS = { first: 1000, most: 30_000 };
 
-/** The server's certificate, as its Secret changes. One that cannot be used leaves the one before in place. */
+/**
+ * The server's certificate, as its Secret changes. One that cannot be used leaves the one before in place.
+ * If the first cannot be stored, that is tried again in the background, so that the controllers go on without the API.
+ */
 export async function followCertificate(backend: Backend): Promise<() => SecureContextOptions | undefined> {
   const { annex, log } = backend;
   let usable: SecureContextOptions | undefined;
@@ -27,12 +32,20 @@ export async function followCertificate(backend: Backend): Promise<() => SecureC
       );
     }
   };
+  const provide = async (attempt: number): Promise<void> => {
+    try {
+      if (!source()) {
+        const made = await selfSigned("argocd-server", backend.namespace);
+        await annex.changeSecret(SECRET_NAME, (values) => (values.text("tls.crt") ? {} : made));
+      }
+      load();
+    } catch (error) {
+      log.error(`the server has no certificate: ${messageOf(error)}`);
+      setTimeout(provide, backoff(attempt, RETRY_MILLISECONDS), attempt + 1).unref();
+    }
+  };
   annex.onChange((name) => [OWN_SECRET, SECRET_NAME].includes(name) && load());
-  if (!source()) {
-    const made = await selfSigned("argocd-server", backend.namespace);
-    await annex.changeSecret(SECRET_NAME, (values) => (values.text("tls.crt") ? {} : made));
-  }
-  load();
+  await provide(1);
   return () => usable;
 }
 

@@ -33,12 +33,7 @@ export async function startServer(options: { listen: string; plaintext?: boolean
     ...port,
     async serve(backend) {
       const plaintext = options.plaintext || backend.plane.configuration.params.server.plaintext;
-      // The controllers go on without the API.
-      if (!plaintext)
-        tls = await followCertificate(backend).catch((error) => {
-          backend.log.error(`the server has no certificate: ${messageOf(error)}`);
-          return tls;
-        });
+      if (!plaintext) tls = await followCertificate(backend);
       if (options.dex) configureDex(backend, options.dex);
       const route = router(backend, { plaintext });
       handler = (exchange) =>

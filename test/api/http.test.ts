@@ -16,7 +16,7 @@ import {
   sharedInstallation,
   uniqueName,
 } from "../support/installation.ts";
-import { secret } from "../support/objects.ts";
+import { object, secret } from "../support/objects.ts";
 import { certificate } from "../support/proxy.ts";
 
 const installation = sharedInstallation();
@@ -135,18 +135,19 @@ describe("a bad request harms only itself", () => {
   });
 });
 
+async function subjectAt(server: string): Promise<object> {
+  const socket = tls.connect({ host: "127.0.0.1", port: portOf(server), rejectUnauthorized: false });
+  await once(socket, "secureConnect");
+  const { subject } = socket.getPeerCertificate();
+  socket.destroy();
+  return { ...subject };
+}
+
 test("one port has TLS, self-signed until there is an argocd-server-tls", async () => {
   const { kube, namespace, token } = await ownInstallation();
   const { server, kill } = await serve(`--namespace ${namespace} --listen 127.0.0.1:0`);
   onTestFinished(() => kill());
-  const subject = async () => {
-    const socket = tls.connect({ host: "127.0.0.1", port: portOf(server), rejectUnauthorized: false });
-    await once(socket, "secureConnect");
-    const { subject } = socket.getPeerCertificate();
-    socket.destroy();
-    return { ...subject };
-  };
-  expect(await subject()).toEqual({ O: "bowline" });
+  expect(await subjectAt(server)).toEqual({ O: "bowline" });
   const plain = await fetch(`http://${server}/api/version`, { redirect: "manual" });
   expect([plain.status, plain.headers.get("location")]).toEqual([307, `https://${server}/api/version`]);
   expect((await fetch(`http://${server}/healthz`)).status).toBe(200);
@@ -156,7 +157,7 @@ test("one port has TLS, self-signed until there is an argocd-server-tls", async 
     { resource: core.secrets, namespace },
     secret("argocd-server-tls", { "tls.crt": cert, "tls.key": key }),
   );
-  await eventually(subject).toEqual({ CN: "ours" });
+  await eventually(() => subjectAt(server)).toEqual({ CN: "ours" });
   const list = (target) => {
     const api = connect({ server, token, ...target });
     return api.call("projects.list", {}).finally(() => api.close());
@@ -168,6 +169,15 @@ test("one port has TLS, self-signed until there is an argocd-server-tls", async 
   }
   const trusting = `--server ${server} --auth-token ${token} --server-crt ${tempFolder({ ca: cert })}/ca`;
   expect(await client(`proj list -o name ${trusting}`)).toEqual({ stdout: "default\n", stderr: "", exitCode: 0 });
+});
+
+test("a certificate that cannot be stored at the start is made once it can", async () => {
+  const namespace = uniqueName();
+  const { server, output, kill } = await serve(`--namespace ${namespace} --listen 127.0.0.1:0`);
+  onTestFinished(() => kill());
+  expect(output.stderr).toContain("the server has no certificate");
+  await installation.kube.create({ resource: core.namespaces }, object("v1", "Namespace", namespace));
+  await eventually(() => subjectAt(server)).toEqual({ O: "bowline" });
 });
 
 test("everything is served under a root path, and no file from outside the UI's folder", async () => {
