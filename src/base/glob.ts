@@ -60,7 +60,7 @@ export function checkGlob(pattern: string, subject: string): void {
 function parse(pattern: string): Part[] | undefined {
   const open: { options: Part[][]; outer: Part[] }[] = [];
   let parts: Part[] = [];
-  for (const token of pattern.match(TOKEN) ?? []) {
+  for (const [token] of pattern.matchAll(TOKEN)) {
     const choice = open.at(-1);
     if (token === "[" || token === "\\" || open.length > MAX_DEPTH) return undefined;
     if (token === "{") {

@@ -20,8 +20,9 @@ const MARKED = new RegExp(`"${LONG}(-?\\d+)"`, "g");
 
 export function parseJson(text: string): Json {
   if (!/\d{16}/.test(text)) return JSON.parse(text);
+  // Past 19 digits it is no int64, and a bigint would take long to read.
   const marked = text.replace(STRING_OR_NUMBER, (token) =>
-    /^-?[1-9]\d{15,}$/.test(token) ? `"${LONG}${token}"` : token,
+    /^-?[1-9]\d{15,18}$/.test(token) ? `"${LONG}${token}"` : token,
   );
   if (marked.length === text.length) return JSON.parse(text);
   return JSON.parse(marked, (_, value) =>

@@ -38,6 +38,7 @@ export const DEFAULT_LIMITS = {
   scriptBytes: { value: 256 * MIB, of: "bytes of memory for one run of a script" },
   scriptResultBytes: { value: 8 * MIB, of: "bytes in the result of a script" },
   scriptQuestions: { value: 100, of: "facts from repositories for the notifications about one change" },
+  subscriptions: { value: 1000, of: "pairs of trigger and recipient for one Application" },
   regexpMilliseconds: { value: 1000, of: "milliseconds for one regular expression that looks around" },
   windowHours: { value: 1_000_000, of: "hours in one sync window" },
   connections: { value: 10_000, of: "connections to the server" },

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { anyText, SEEDED } from "../../test/support/arbitraries.ts";
 import { annotated, configMap, object, secret } from "../../test/support/objects.ts";
 import { LAST_APPLIED } from "./objects/index.ts";
-import { maskSecret, redactSecrets, redactUrls } from "./redact.ts";
+import { maskSecret, redactSecrets, redactUrls, redactValues } from "./redact.ts";
 
 const base64 = (text) => Buffer.from(text).toString("base64");
 const encoded = (data) => object("v1", "Secret", "s", { data });
@@ -49,4 +49,15 @@ test("a URL loses its user and password, even one that holds an @", () => {
   expect(redactUrls("at https://me:p@ss@example.com/a@v1 and git@example.com:b")).toBe(
     "at https://example.com/a@v1 and git@example.com:b",
   );
+});
+
+test("a long value goes each time that it is quoted", () => {
+  const key = "k".repeat(2000);
+  expect(redactValues(`${key} and ${key}`, [key])).toBe("++++++++ and ++++++++");
+});
+
+test("a Secret with too many keys and annotations to search has all its annotations masked", () => {
+  const many = (value) => Object.fromEntries(Array.from({ length: 10_000 }, (_, i) => [`k${i}`, value + i]));
+  const before = object("v1", "Secret", "s", { stringData: many("value"), metadata: { annotations: many("note") } });
+  expect(new Set(Object.values(maskSecret({ before }).before.metadata.annotations))).toEqual(new Set(["++++++++"]));
 });

@@ -4,6 +4,7 @@ import { type KubeObject, LAST_APPLIED, type Path, valueAt, withValue } from "./
 const HIDDEN = "++++++++";
 /** The mask of a value that differs from the one before. */
 export const CHANGED = `${HIDDEN}++++`;
+const MOST_SEARCHED = 50_000_000;
 const VALUE_FIELDS = ["data", "stringData"];
 
 /** At any version of the core group, as one that is not served still leads to the live object. */
@@ -32,7 +33,7 @@ export function redactValues(text: string, values: (string | undefined)[]): stri
 
 function withoutTexts(text: string, values: string[]): string {
   const longestFirst = [...new Set(values)].filter((value) => value !== "").sort((a, b) => b.length - a.length);
-  return longestFirst.reduce((rest, value) => rest.replace(occurrences(value), HIDDEN), text);
+  return longestFirst.reduce((rest, value) => rest.replaceAll(occurrences(value), HIDDEN), text);
 }
 
 // A value as short as "1" or "a" is also part of ordinary words, which must stay readable.
@@ -81,13 +82,15 @@ export function maskSecret({ before, after }: Sides, sensitiveAnnotations: strin
         result[name] = Object.fromEntries(fieldsOf(values).map(([key, value]) => [key, hide([name, key], value)]));
       else if (values !== undefined) result[name] = HIDDEN;
     }
-    const telling = Object.entries(object.metadata.annotations ?? {}).filter(
-      ([name, text]) => sensitiveAnnotations.includes(name) || mayQuoteValues(name, String(text), [before, after]),
-    );
-    return telling.reduce((rest, [name, text]) => {
-      const path = ["metadata", "annotations", name];
-      return withValue(rest, path, name === LAST_APPLIED ? HIDDEN : hide(path, text));
-    }, result);
+    const annotations = Object.entries(object.metadata.annotations ?? {});
+    if (annotations.length === 0) return result;
+    const mayQuote = quotingOf([before, after], annotations);
+    const shown = annotations.map(([name, text]) => {
+      if (name === LAST_APPLIED) return [name, HIDDEN];
+      const tells = sensitiveAnnotations.includes(name) || mayQuote(name, String(text));
+      return [name, tells ? hide(["metadata", "annotations", name], text) : text];
+    });
+    return withValue(result, ["metadata", "annotations"], Object.fromEntries(shown));
   };
   return { before: before && mask(before), after: after && mask(after, before) };
 }
@@ -98,10 +101,17 @@ export function masked(object: KubeObject, sensitiveAnnotations: string[] = []):
 }
 
 /** Tools keep copies of an object in its annotations, also of earlier versions. A short value is there by chance. */
-function mayQuoteValues(name: string, text: string, secrets: (KubeObject | undefined)[]): boolean {
-  if (name === LAST_APPLIED || /\b(data|stringData)\\?"?\s*:/.test(text)) return true;
-  if (name === "argocd.argoproj.io/tracking-id") return false;
-  return secrets.some(
-    (secret) => secret && spellingsOfValues(secret).some((value) => value.length > 5 && text.includes(value)),
-  );
+function quotingOf(
+  secrets: (KubeObject | undefined)[],
+  annotations: [string, string][],
+): (name: string, text: string) => boolean {
+  const values = secrets
+    .flatMap((secret) => (secret ? spellingsOfValues(secret) : []))
+    .filter(({ length }) => length > 5);
+  const searched = annotations.reduce((sum, [name, text]) => sum + name.length + String(text).length, 0);
+  // Where a search would take long, all are taken to tell.
+  const quotes = (text: string): boolean =>
+    values.length * searched > MOST_SEARCHED || values.some((value) => text.includes(value));
+  return (name, text) =>
+    /\b(data|stringData)\\?"?\s*:/.test(text) || (name !== "argocd.argoproj.io/tracking-id" && quotes(text));
 }

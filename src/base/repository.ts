@@ -16,6 +16,14 @@ export function normalAddress(url: string): string {
     .replace(/\.git$/, "");
 }
 
+/** What a server may read past: dot segments, a doubled slash, a query, or the escape of a character that needs none. */
+const ROUNDABOUT = /[/:]\.{1,2}(\/|$)|\/\.git\/*$|[^:]\/\/|[?#\\]|%(2[5d-f]|3\d|[4-7][\da-f])/i;
+
+/** Whether an address could lead elsewhere than it seems to, so that no pattern or prefix can vouch for it. */
+export function isRoundabout(url: string): boolean {
+  return ROUNDABOUT.test(url.trim().replace(/^file:\/\//i, ""));
+}
+
 /** Whether two addresses lead to the same content, over whichever transport. Never grounds for access. */
 export function sameRepository(a: string, b: string): boolean {
   return identityOf(a) === identityOf(b);

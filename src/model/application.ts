@@ -32,8 +32,17 @@ export function isInCluster({ server, name }: Destination): boolean {
   return server ? sameServer(server, IN_CLUSTER.server) : name === IN_CLUSTER.name;
 }
 
+/** Like kubectl, Argo CD takes a bare host for an https address. */
+export function serverAddress(server: string): string {
+  return server.includes("://") ? server : `https://${server}`;
+}
+
 export function sameServer(a: string, b: string): boolean {
-  const plain = (server: string): string => server.toLowerCase().replace(/\/+$/, "").replace(/:443$/, "");
+  const plain = (server: string): string =>
+    serverAddress(server)
+      .toLowerCase()
+      .replace(/(?<!\/)\/+$/, "")
+      .replace(/:443$/, "");
   return plain(a) === plain(b);
 }
 

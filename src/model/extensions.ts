@@ -133,3 +133,8 @@ export function renderExtensionsOf({ metadata }: Annotated): string {
   const names = Object.keys(READERS).filter((name) => name === "sops" || name.startsWith("helm-"));
   return names.flatMap((name) => metadata.annotations?.[PREFIX + name]?.replace(/^/, `${name}=`) ?? []).join("\n");
 }
+
+/** Whether a render is given keys, or can read the cluster. */
+export function rendersWithSecrets(application: Annotated): boolean {
+  return (["sops", "helm-lookup", "helm-values-from"] as const).some((name) => extension(application, name));
+}

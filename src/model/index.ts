@@ -18,6 +18,7 @@ export {
   isInCluster,
   keyOfInstance,
   sameServer,
+  serverAddress,
   unimplementedIn,
 } from "./application.ts";
 export { type ApplicationSet, applicationSetSchema, isApplicationSet } from "./applicationset.ts";
@@ -42,6 +43,7 @@ export {
   mistypedExtensions,
   type PruneLimit,
   parseLimit,
+  rendersWithSecrets,
   type ValuesSource,
 } from "./extensions.ts";
 export { labelSelectorSchema } from "./fields.ts";

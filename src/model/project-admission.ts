@@ -3,7 +3,7 @@ import { matchGlob } from "../base/glob.ts";
 import { unique } from "../base/lists.ts";
 import { redactUrls } from "../base/redact.ts";
 import { checkPattern, matchesPattern } from "../base/regexp.ts";
-import { normalAddress } from "../base/repository.ts";
+import { isRoundabout, normalAddress } from "../base/repository.ts";
 import type { Application } from "./application.ts";
 import { type ClusterIdentity, describeProject, type Project } from "./project.ts";
 import { forbidsDestination } from "./project-destinations.ts";
@@ -47,14 +47,16 @@ export function forbidsRepository(project: Project, url: string, scoped: string[
   const address = normalAddress(url);
   const names = (pattern: string, text: string): boolean => matchGlob(normalAddress(pattern), text, { separator: "/" });
   const exceptions = sourceRepos.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1));
+  const isInDoubt = isRoundabout(url) && !sourceRepos.some((pattern) => normalAddress(pattern) === address);
   // A final slash leads to the same repository, and so must not lead past an exception.
   const spellings = [address, normalAddress(address.replace(/(?<!\/)\/+$/, ""))];
-  const denied = exceptions.some((pattern) => spellings.some((spelling) => names(pattern, spelling)));
+  const denied = exceptions.some((pattern) => isInDoubt || spellings.some((spelling) => names(pattern, spelling)));
   // An exception also permits everything that it does not name.
   const permitted =
     exceptions.length > 0 ||
-    sourceRepos.some((pattern) => pattern.trim() === "*" || names(pattern, address)) ||
+    sourceRepos.some((pattern) => pattern.trim() === "*" || (!isInDoubt && names(pattern, address))) ||
     scoped.some((own) => normalAddress(own) === address);
   if (permitted && !denied) return undefined;
-  return `the repository ${redactUrls(url)} is not permitted in ${describeProject(project)}; see its sourceRepos`;
+  const remedy = isInDoubt ? "write its address plainly" : "see its sourceRepos";
+  return `the repository ${redactUrls(url)} is not permitted in ${describeProject(project)}; ${remedy}`;
 }

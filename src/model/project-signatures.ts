@@ -1,14 +1,11 @@
 import { Failure } from "../base/errors.ts";
 import { matchGlob } from "../base/glob.ts";
 import { redactUrls } from "../base/redact.ts";
-import { normalAddress } from "../base/repository.ts";
+import { isRoundabout, normalAddress } from "../base/repository.ts";
 import { describeProject, type Project } from "./project.ts";
 
 /** Who must have signed: the revision alone (`head`), or its history too (`strict`). */
 export type SignaturePolicy = { mode: "head" | "strict"; keys: string[] };
-
-/** What a server may read past: dot segments, a doubled slash, a query, or the escape of a character that needs none. */
-const ROUNDABOUT = /[/:]\.{1,2}(\/|$)|\/\.git\/*$|[^:]\/\/|[?#\\]|%(2[5d-f]|3\d|[4-7][\da-f])/i;
 
 /** What a project demands of a Git repository's commits, if anything. A policy that is in doubt refuses them all. */
 export function signaturePolicy(project: Project, url: string): SignaturePolicy | undefined {
@@ -18,7 +15,7 @@ export function signaturePolicy(project: Project, url: string): SignaturePolicy 
     if (sourceIntegrity) throw fault("has both signatureKeys and sourceIntegrity; keep one");
     return { mode: "head", keys: signatureKeys.map(({ keyID }) => keyID) };
   }
-  if (sourceIntegrity?.git.policies.length && ROUNDABOUT.test(url))
+  if (sourceIntegrity?.git.policies.length && isRoundabout(url))
     throw fault(
       `has sourceIntegrity policies, and cannot tell which repository ${redactUrls(url)} is; write it plainly`,
     );

@@ -40,6 +40,13 @@ describe("sources", () => {
     [["ssh://git@git.example.com/org/*"], "git@git.example.com:org/shop.git", true],
     [["git@git.example.com:org/*"], "ssh://git@git.example.com/org/shop", true],
     [["registry.example.com:5000/*"], "registry.example.com:5000/charts", true],
+    [["https://h.test/team/**"], "https://h.test/team/../other/r", false],
+    [["https://h.test/team/**"], "https://h.test/team/%2e%2e/other/r", false],
+    [["*", "!https://h.test/org/secret"], "https://h.test/org/./secret", false],
+    [["https://*.h.test/*"], "https://evil.test#.h.test/x", false],
+    [["https://h.test/*/_git/*"], "https://h.test/My%20Project/_git/r", true],
+    [["https://h.test//r"], "https://h.test//r", true],
+    [["*"], "https://h.test//r", true],
   ])("%j admits %s: %s", (sourceRepos, url, expected) => {
     expect(admits({ sourceRepos }, { urls: [url] })).toBe(expected);
   });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { checkLimit } from "../base/limits.ts";
 import { matchesSelector, type ObjectMeta, parseSelector } from "../base/objects/index.ts";
 import { parseYaml } from "../base/yaml/index.ts";
 import { read } from "../model/index.ts";
@@ -32,11 +33,14 @@ export function subscriptionsOf(
       }),
     );
   const annotations = [own, project].flatMap((metadata) => Object.entries(metadata?.annotations ?? {}));
-  const all = [...annotations.flatMap(wishesIn), ...usual].flatMap(({ triggers, service, recipients }) =>
-    (triggers?.length ? triggers : configuration.defaultTriggers(service)).flatMap((trigger) =>
-      (recipients.length > 0 ? recipients : [""]).map((recipient) => ({ trigger, service, recipient })),
-    ),
-  );
+  let count = 0;
+  const all = [...annotations.flatMap(wishesIn), ...usual].flatMap(({ service, ...wish }) => {
+    const triggers = wish.triggers?.length ? wish.triggers : configuration.defaultTriggers(service);
+    const recipients = wish.recipients.length > 0 ? wish.recipients : [""];
+    count += triggers.length * recipients.length;
+    checkLimit("subscriptions", count, "the subscriptions");
+    return triggers.flatMap((trigger) => recipients.map((recipient) => ({ trigger, service, recipient })));
+  });
   return [...new Map(all.map((each) => [JSON.stringify(each), each])).values()];
 }
 

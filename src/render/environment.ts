@@ -11,7 +11,7 @@ type Build = {
 };
 
 // As in a shell, a digit or a symbol after the dollar is a whole name.
-const VARIABLE = /\$(?:\{([^}]*)\}|([\d*#$@!?-]|\w+))/g;
+const VARIABLE = /\$(?:\{([^}]{0,200})\}|([\d*#$@!?-]|\w+))/g;
 
 /** Argo CD's build environment. In a text, `$NAME` and `${NAME}` stand for its variables, an unknown one for nothing, and `$$` for a dollar. */
 export function buildEnvironment(build: Build): Pick<Job, "variables" | "expand"> {

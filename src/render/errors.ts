@@ -17,7 +17,7 @@ const QUOTATIONS: [RegExp, string][] = [
   [/(!!\w+|cannot decode !!\w+) `.*?`/gs, "$1"],
   [/(invalid map key|unsupported map key of type|unknown anchor|contains invalid utf8 bytes).*/gs, "$1"],
   [/map\[(string|interface ?\{\})\]interface ?\{\}\{.*\}/gs, "a map"],
-  [/\bmap\[[^\]\s]+:.*\]/gs, "a map"],
+  [/\bmap\[[^\]\s:]+:.*\]/gs, "a map"],
   [/'?\{"\w+":.*\}'?/gs, "an object"],
   [/(\n|[:'"`] ?)(apiVersion|kind|data|stringData):(\n| \S+\n).*/gs, " an object"],
   [/(at '[^']*': )'.*' (does not match|is not valid)/g, "$1the value $2"],

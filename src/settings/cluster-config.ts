@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Failure } from "../base/errors.ts";
 import { isObject, type Json, parseJson } from "../base/json.ts";
 import type { Connection } from "../kube/index.ts";
-import { IN_CLUSTER, read } from "../model/index.ts";
+import { IN_CLUSTER, read, serverAddress } from "../model/index.ts";
 import { decodeBase64 } from "./secrets.ts";
 import type { Values } from "./values.ts";
 
@@ -65,10 +65,13 @@ export function connectionOf(server: string, values: Values): Connection | undef
   const login = { token: bearerToken || undefined, basic: username || password ? { username, password } : undefined };
   if (server === IN_CLUSTER.server) return login.token || login.basic ? { server, ...login } : undefined;
 
+  const address = serverAddress(server);
+  if (!/^https?:/i.test(address) || !URL.canParse(address))
+    throw new Failure("invalid", `${values.place("server")}: must be the address of an API server`);
   const pem = (data: string | undefined): string | undefined => (data ? decodeBase64(data) : undefined);
   const exec = execOf(config, place);
   return {
-    server,
+    server: address,
     ca: pem(tls.caData),
     cert: pem(tls.certData),
     key: pem(tls.keyData),

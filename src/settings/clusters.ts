@@ -107,16 +107,11 @@ export function clusterIdentityIn(values: Values): ClusterIdentity {
 /** The cluster that a Secret registers. Throws if it is not sound. */
 export function clusterIn({ metadata, values }: TypedSecret): ClusterEntry {
   const { name, server } = clusterIdentityIn(values);
-  // Like kubectl, Argo CD takes a bare host for an https address.
-  const address = server.includes("://") ? server : `https://${server}`;
-  if (!/^https?:/i.test(address) || !URL.canParse(address)) {
-    throw new Failure("invalid", `${values.place("server")}: must be the address of an API server`);
-  }
   return {
     server,
     name,
     project: values.text("project"),
-    connection: connectionOf(address, values),
+    connection: connectionOf(server, values),
     namespaces: commaList(values.text("namespaces")),
     clusterResources: values.flag("clusterResources") ?? false,
     skipReconcile: skipsReconcile({ metadata }),

@@ -1,6 +1,6 @@
 import { groupBy } from "../base/lists.ts";
 import type { KubeObject } from "../base/objects/index.ts";
-import { aliasIn, isOci, normalAddress } from "../base/repository.ts";
+import { aliasIn, isOci, isRoundabout, normalAddress } from "../base/repository.ts";
 import { forbidsRepository, type Project } from "../model/index.ts";
 import { secretsOfType } from "./secrets.ts";
 import type { Values } from "./values.ts";
@@ -166,6 +166,7 @@ export class RepositoryList {
 /** A prefix that ends in a host's name covers that host alone: `github.com` is not `github.com.example.org`. */
 function isUnder(address: string, prefix: string): boolean {
   const endsInHost = /^([a-z+]+:\/\/)?[^/]+$/.test(prefix);
+  if (isRoundabout(address) && address !== prefix) return false;
   return address.startsWith(prefix) && (!endsInHost || /^(:\d+)?(\/|$)/.test(address.slice(prefix.length)));
 }
 

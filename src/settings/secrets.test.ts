@@ -20,6 +20,11 @@ describe("clusters", () => {
   const list = (secrets, settings = {}) => new ClusterList(secrets, new Settings(settings));
   const connection = (config) => list([edge({ config })]).find({ name: "edge" }).connection;
 
+  test("only the control plane's very address stands for its own connection", () => {
+    const at = (server) => list([edge({ server })]).find({ name: "edge" }).connection;
+    expect([at(LOCAL), at("kubernetes.default.svc")]).toEqual([undefined, { server: LOCAL }]);
+  });
+
   test("one is found by server or by name, as the same object", () => {
     const annotations = {
       "argocd.argoproj.io/skip-reconcile": "true",
@@ -133,6 +138,11 @@ describe("repositories", () => {
     expect(access([own], url, "other")).toBeUndefined();
     const list = new RepositoryList([global, own]);
     expect([list.scopedTo("shop"), list.scopedTo("other")]).toEqual([[url], []]);
+  });
+
+  test("a template's credentials go to no address that only seems to be under it", () => {
+    const shared = [template("https://git.example.com/org", { password: "p" })];
+    expect(access(shared, "https://git.example.com/org/../other/shop")).toBeUndefined();
   });
 
   test("a project's repository cannot lead a template's credentials elsewhere", () => {

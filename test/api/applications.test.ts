@@ -94,6 +94,9 @@ describe("rights", () => {
     answers.push((await watch[Symbol.asyncIterator]().next()).value);
     answers.push(await api.call("applications.get", { name }), await api.call("applications.list", { name }));
     for (const answer of answers) expect(JSON.stringify(answer)).toMatch(/^(?!.*password).*initiatedBy/);
+    const from = "/status/operationState/operation/sync/manifests";
+    const patch = JSON.stringify([{ op: "test", path: from, value: [] }]);
+    await api.call("applications.patch", { name, patch, patchType: "json" });
   });
 
   test("a right on some clusters is none to run a program on the server", async () => {
@@ -104,6 +107,13 @@ describe("rights", () => {
       await expect(client.call("clusters.create", { cluster: { server, project: own, config } })).rejects.toMatchObject(
         denied,
       );
+  });
+
+  test("a project cannot take the control plane's cluster, however it spells it", async () => {
+    const own = await project();
+    const client = await clientWith(`clusters, create, ${own}/*, allow`);
+    for (const server of ["https://kubernetes.default.svc", "kubernetes.default.svc", "Kubernetes.default.svc:443/"])
+      await expect(client.call("clusters.create", { cluster: { server, project: own } })).rejects.toMatchObject(denied);
   });
 
   test("a copy of a cluster's Secret in its annotations is masked, and survives a write", async () => {
@@ -207,6 +217,28 @@ describe("differences", () => {
     expect(await guess("rightly")).toEqual(await guess("wrongly"));
     const unserved = await send({ ...secret(id, { password: "" }), apiVersion: "v2" });
     expect(JSON.stringify(unserved)).not.toContain(btoa("rightly"));
+  });
+
+  test("a stranger's commit confirms no guess, and is not planned with an Application's keys", async () => {
+    const id = uniqueName();
+    const { name, repository, sync } = await deployable(secret(id, { password: "rightly" }));
+    await sync();
+    const client = await clientWith(...["get", "sync"].map((action) => `applications, ${action}, ${name}/*, allow`));
+    repository.git("switch", "--create", "fork");
+    const [right, wrong] = ["rightly", "wrongly"].map((password) =>
+      repository.commit({ "app/all.yaml": yaml(secret(id, { password })) }),
+    );
+    repository.git("switch", "main");
+    const guess = (revision, as = client) =>
+      as.call("applications.managedResources", { applicationName: name, revision });
+    expect(await guess(right)).toEqual(await guess(wrong));
+    expect((await guess(wrong, installation.api)).items[0].modified).toBe(true);
+
+    const plan = () => client.call("applications.planSync", { name, revision: wrong, dryRun: true });
+    await plan();
+    const patch = JSON.stringify({ metadata: { annotations: { "bowline/sops": "true" } } });
+    await installation.api.call("applications.patch", { name, patch, patchType: "merge" });
+    await expect(plan()).rejects.toMatchObject(denied);
   });
 });
 

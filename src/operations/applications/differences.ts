@@ -41,11 +41,8 @@ export const differenceHandlers = {
     const world = isElsewhere ? confined(admitted, application) : admitted;
     const isFresh = wanted.fresh || isElsewhere;
     const resolvedSince = isFresh ? Date.now() : backend.applications.resolvedSince(application);
-    const desired = await desiredState(application, world, {
-      revisions,
-      resolvedSince,
-      isUnvetted: areUnvetted(revisions, application, call),
-    }).catch((error) => {
+    const isUnvetted = areUnvetted(revisions, application, call);
+    const desired = await desiredState(application, world, { revisions, resolvedSince, isUnvetted }).catch((error) => {
       // `argocd` asks this first, and a source that does not render must not keep it from the commit that mends that.
       if (error instanceof Failure && !isFresh) return NOTHING;
       throw error;
@@ -56,7 +53,11 @@ export const differenceHandlers = {
         role !== "hook" &&
         (["group", "kind", "namespace", "name"] as const).every((key) => !wanted[key] || wanted[key] === ref[key]),
     );
-    return { items: await Promise.all(asked.map((each) => resourceDiff(each, { application, world, backend }))) };
+    const scene = { application, world, backend };
+    const items = asked.map(async (each) =>
+      resourceDiff(isUnvetted && each.role === "declared" ? await compareSent(each.target, scene) : each, scene),
+    );
+    return { items: await Promise.all(items) };
   },
 
   /** The live objects are those of the cluster, whatever the client has sent for them. */

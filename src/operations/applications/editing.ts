@@ -15,6 +15,7 @@ import {
 import { ApiError } from "../../wire/index.ts";
 import type { Call, Handlers } from "../call.ts";
 import { APPLICATION, type Naming, policyName } from "../lookup.ts";
+import { withoutLocalManifests } from "../shown.ts";
 import { change, checkMove, create, declared } from "../writing.ts";
 import { patched } from "./patch.ts";
 
@@ -47,7 +48,9 @@ export const editingHandlers = {
   },
 
   "applications.patch": ({ name, appNamespace: namespace, project, patch = "", patchType }, call) =>
-    edit({ name, namespace, project }, { renders: true }, call, (current) => patched(current, patch, patchType)),
+    edit({ name, namespace, project }, { renders: true }, call, (current) =>
+      patched(withoutLocalManifests(current), patch, patchType),
+    ),
 
   async "applications.delete"(
     { name, appNamespace: namespace, project, cascade = true, propagationPolicy = "" },

@@ -11,6 +11,7 @@ import {
   type Operation,
   operationSchema,
   read,
+  rendersWithSecrets,
   rollbackTo,
   type SyncRequest,
   sourcesOf,
@@ -20,7 +21,7 @@ import {
 import { ApiError, type Message } from "../../wire/index.ts";
 import type { Call } from "../call.ts";
 import { APPLICATION, policyName } from "../lookup.ts";
-import { chosenRevisions, historyEntry } from "./revisions.ts";
+import { areUnvetted, chosenRevisions, historyEntry } from "./revisions.ts";
 
 export function windowsAllowNow(application: Application, { backend }: Call): boolean {
   const project = backend.plane.project(APPLICATION.projectOf(application));
@@ -75,7 +76,9 @@ async function targetOf(
   const guarded = backend.plane.configuration.settings.values.flag(
     "application.sync.requireOverridePrivilegeForRevisionSync",
   );
-  if (isLocal || (departs && guarded))
+  // Even a dry run or a plan shows the names of objects, in which a fork's template could spell a secret out.
+  const couldTell = rendersWithSecrets(application) && areUnvetted(revisions, application, call);
+  if (isLocal || couldTell || (departs && guarded))
     call.demand(policyName(APPLICATION, application, backend), { action: "override" });
   if ((isLocal || departs) && isAutomated(spec) && !request.dryRun) {
     const what = isLocal ? "local manifests" : "another revision than its own";

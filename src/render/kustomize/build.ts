@@ -52,7 +52,7 @@ async function cached(job: Job, closure: Closure, scope: "narrow" | "whole"): Pr
   const { inputs } = closure;
   const program = await findKustomize(job);
   const helm = await helmFor(job, closure, program);
-  const flags = buildFlags(job, inputs);
+  const flags = buildFlags(job, closure);
   const cwd = placeOf({ at: MAIN }, job.folder);
   // Two registered programs may report one version, as a wrapper script does.
   const registered = job.source.kustomize?.version ? program.path : "";

@@ -5,9 +5,9 @@ import { isObject, type Json, type JsonObject, stringifyJson } from "../../base/
 import { checkLimit } from "../../base/limits.ts";
 import { childPath, joinPath } from "../../base/paths.ts";
 import { decodeText } from "../../base/text.ts";
+import { parseDocument, splitDocuments } from "../../base/yaml/index.ts";
 import { type FileNode, fileOf, Memo, shownUrl, type Tree } from "../../sources/index.ts";
-import { mapAt, readMap, textAt } from "../documents.ts";
-import { valuesOf } from "../errors.ts";
+import { listAt, mapAt, readMap, textAt } from "../documents.ts";
 import { Inputs, type Mount, placeOf } from "../inputs.ts";
 import type { Job } from "../job.ts";
 import { addCharts, type Site } from "./charts.ts";
@@ -16,6 +16,8 @@ import { needKustomizePlugin } from "./program.ts";
 import { isHttp, namesFile, type RemoteBase, remoteBaseOf } from "./remotes.ts";
 
 const MERGING = ["patches", "patchesStrategicMerge", "openapi"];
+
+const LISTING = ["apiVersion", "kind", "metadata", "resources", "bases"];
 
 const pluginConfigs = new Memo<Json[]>(2_000, (configs) => configs.length);
 
@@ -30,6 +32,8 @@ export class Closure {
   readonly resources = new Map<string, FileNode>();
   usesHelm = false;
   mergesPatches = false;
+  /** Whether Kustomize could come by a path that is not seen here, such as one patched into a plugin's configuration. */
+  hidesPaths = false;
   /** Whether the build names a schema of its own, or would see that its kustomization has been given one. */
   seesSchema = false;
   /** The kustomization that is built, as Kustomize will find it. */
@@ -53,6 +57,7 @@ export class Closure {
     const { origin, file } = await this.#kustomizationIn(mount, folder);
     const site = { mount, folder, origin, host };
     const original = await readMap(file, origin);
+    if (host && Object.keys(original).some((key) => !LISTING.includes(key))) this.hidesPaths = true;
     const rewritten = await mapReferences(await edit(original), KUSTOMIZATION, (...found) => this.#add(site, ...found));
     if (await addCharts(this.#job, this.inputs, site, rewritten as JsonObject)) this.usesHelm = true;
     const final = {
@@ -85,7 +90,9 @@ export class Closure {
       return key + (await this.#add(site, reference.slice(key.length), "file"));
     }
     const inline = (role === "patch" || role === "plugin") && /\n|: |^\{/.test(reference);
-    if (inline && role === "plugin") await this.#addPlugins(site, site.origin, valuesOf(reference, site.origin));
+    if (inline && role === "plugin") await this.#addPlugins(site, site.origin, configsIn(reference, site.origin));
+    // What Kustomize cannot read as YAML, it takes for a path.
+    if (inline && /^\/|(^|\/)\.\.\//.test(reference)) this.hidesPaths = true;
     if (inline) return reference;
     if (role === "file" || role === "patch") {
       return isHttp(reference) ? this.#addDownload(site, reference) : this.#addLocal(site, reference, role);
@@ -147,7 +154,7 @@ export class Closure {
 
   async #noteResource({ host }: Site, path: string, file: FileNode): Promise<void> {
     if (!host) return void this.resources.set(path, file);
-    const configs = await pluginConfigs.get(file.id, async () => valuesOf(decodeText(await file.read()), path));
+    const configs = await pluginConfigs.get(file.id, async () => configsIn(decodeText(await file.read()), path));
     await this.#addPlugins(host, path, configs);
   }
 
@@ -177,4 +184,15 @@ export class Closure {
     if (marks.some((text) => /\bexec"?:/.test(String(text))))
       await needKustomizePlugin(this.#job, this.inputs, { reason, flag: "enable-exec" });
   }
+}
+
+/** A configuration that is not read here must not reach Kustomize, which also takes the items out of any list. */
+function configsIn(text: string, origin: string): Json[] {
+  const reading = { place: (line: number): string => `${origin}:${line}`, values: 0 };
+  const itemsOf = (config: Json): Json[] => {
+    if (Array.isArray(config)) return config.flatMap(itemsOf);
+    const items = textAt(config, "kind").endsWith("List") ? listAt(config, "items") : [];
+    return items.length > 0 ? items.flatMap(itemsOf) : [config];
+  };
+  return splitDocuments(text, origin).flatMap((document) => itemsOf(parseDocument(document, reading).value));
 }

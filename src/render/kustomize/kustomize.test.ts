@@ -5,6 +5,12 @@ import { chartYaml, configMap, project, renderer, valuesIn } from "../../../test
 import { remoteBaseOf } from "./remotes.ts";
 
 const patch = (value) => `- {op: replace, path: /data/v, value: "${value}"}`;
+const generator = (path) => ({
+  apiVersion: "builtin",
+  kind: "ConfigMapGenerator",
+  metadata: { name: "g" },
+  files: [path],
+});
 const transformer = (path) =>
   `{apiVersion: builtin, kind: PatchTransformer, metadata: {name: t}, path: ${path}, target: {name: plugged}}`;
 
@@ -119,11 +125,29 @@ test("nothing outside the repository is read, even with no load restrictions", a
     { resources: [`file://${outside}//.`] },
     { configMapGenerator: [{ name: "copy", files: [join(outside, "a.yaml")] }] },
     { transformers: [transformer(join(outside, "a.yaml"))] },
+    {
+      generators: [
+        JSON.stringify({ apiVersion: "builtin", kind: "List", items: [generator(join(outside, "a.yaml"))] }),
+      ],
+    },
     { helmGlobals: { chartHome: outside }, helmCharts: [{ name: "a" }] },
     { helmCharts: [{ name: climbing }] },
   ]) {
     repo.write({ "kustomization.yaml": JSON.stringify(kustomization) });
     await expect(render({}, { settings }), JSON.stringify(kustomization)).rejects.toMatchObject({ kind: "refused" });
+  }
+
+  const patch = JSON.stringify([{ op: "replace", path: "/files/0", value: join(outside, "a.yaml") }]);
+  repo.write({
+    "plugins/kustomization.yaml": JSON.stringify({
+      resources: ["g.yaml"],
+      patches: [{ patch, target: { name: "g" } }],
+    }),
+    "plugins/g.yaml": JSON.stringify(generator("plugins/g.yaml")),
+  });
+  for (const kustomization of [{ generators: ["plugins"] }, { patchesStrategicMerge: [`a: b/${climbing}/a.yaml`] }]) {
+    repo.write({ "kustomization.yaml": JSON.stringify(kustomization) });
+    await expect(render({}, { settings }), JSON.stringify(kustomization)).rejects.toThrow("is not in or below");
   }
 });
 

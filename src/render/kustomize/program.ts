@@ -25,9 +25,10 @@ export async function findKustomize(job: Job): Promise<Program> {
 }
 
 /** The flags for a build on these inputs. */
-export function buildFlags(job: Job, { forPlugins }: Pick<Inputs, "forPlugins">): string[] {
+export function buildFlags(job: Job, { inputs, hidesPaths }: { inputs: Inputs; hidesPaths: boolean }): string[] {
   // A repository may set the options too, so it is never they that choose the Helm to run.
-  const dropped: string[] = ["helm-command", ...(forPlugins ? [] : FOR_PLUGINS)];
+  const dropped: string[] = ["helm-command", ...(inputs.forPlugins ? [] : FOR_PLUGINS)];
+  if (hidesPaths) dropped.push("load-restrictor");
   // Each is one word, so that none can take a later argument for its value.
   return buildOptions(job)
     .filter(({ name }) => !dropped.includes(name))

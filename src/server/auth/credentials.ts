@@ -18,7 +18,7 @@ export async function credentialsOf(exchange: Exchange, backend: Backend): Promi
 }
 
 export function tokenInHeaders(asked: Asked): string | undefined {
-  const bearer = /^Bearer +(\S+\.\S+\.\S*)$/i.exec(headerOf(asked, "authorization") ?? "")?.[1];
+  const bearer = /^Bearer +([^\s.]+\.[^\s.]+\.\S*)$/i.exec(headerOf(asked, "authorization") ?? "")?.[1];
   return headerOf(asked, "token") ?? bearer;
 }
 

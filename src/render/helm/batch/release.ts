@@ -26,6 +26,8 @@ export type Given = Pick<Release, "name" | "namespace"> & {
   dropsNulls: boolean;
 };
 
+// Each is held against all the others.
+const MOST_PARAMETERS = 200;
 const RELEASE_NAME = /^(?=.{1,53}$)[a-z\d]([-a-z\d]*[a-z\d])?(\.[a-z\d]([-a-z\d]*[a-z\d])?)*$/;
 const PLAIN_PATH = /^[\w-]+(\.[\w-]+){0,20}$/;
 const INTEGER = /^(0|-?[1-9]\d{0,17})$/;
@@ -35,6 +37,7 @@ const INTEGER = /^(0|-?[1-9]\d{0,17})$/;
  * gives, a file of several documents, and the lists, escapes, repeats and odd numbers of `--set`.
  */
 export function releaseOf({ name, namespace, defaults, layers, parameters, ...chart }: Given): Release | undefined {
+  if (parameters.length > MOST_PARAMETERS) return undefined;
   const [own, ...files] = [defaults, ...layers].map(mapIn);
   if (!RELEASE_NAME.test(name) || !namespace || !own || files.some((file) => !file || hasNull(file))) return undefined;
   let given = files.reduce<JsonObject>((all, file) => mergePatch(all, file ?? {}) as JsonObject, {});
