@@ -15,6 +15,7 @@ export const DEFAULT_LIMITS = {
   toolOutputBytes: { value: 256 * MIB, of: "bytes of output from one program" },
   toolSeconds: { value: 90, of: "seconds for one program" },
   pluginSeconds: { value: 600, of: "seconds for one answer from a plugin's sidecar" },
+  addressBytes: { value: 8192, of: "bytes in the address of a repository, a base or a file" },
   downloadBytes: { value: 512 * MIB, of: "bytes in one download" },
   downloadSilenceSeconds: { value: 60, of: "seconds of silence in one download" },
   redirects: { value: 10, of: "redirects in one download" },

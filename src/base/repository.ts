@@ -37,6 +37,11 @@ function identityOf(url: string): string {
   return address.replace(/\/+/g, "/").replace(/\/?(\.git)?\/?$/, "");
 }
 
+/** Without the look behind, a long run of slashes would be searched again from each of them. */
+export function withoutFinalSlash(address: string): string {
+  return address.replace(/(?<!\/)\/+$/, "");
+}
+
 export function isOci(url: string): boolean {
   return url.startsWith("oci://");
 }
@@ -57,8 +62,8 @@ export function placeOf(url: string): { host: string; path: string } {
 
 /** `owner/repository` */
 export function fullNameOf(url: string): string {
-  return placeOf(url)
-    .path.replace(/(\.git)?\/*$/, "")
+  return withoutFinalSlash(placeOf(url).path)
+    .replace(/\.git$/, "")
     .split("/")
     .slice(0, 2)
     .join("/");

@@ -12,7 +12,7 @@ import { readInputs } from "./inputs.ts";
 
 const READS_AT_ONCE = 64;
 const MAY_HOLD_ROOT = /argoproj\.io|argocd-c/;
-const DECLARES_APPLICATION = /^\s*"?kind"?\s*:\s*["']?Application(Set)?\b/m;
+const DECLARES_APPLICATION = /^[ \t]*"?kind"?\s*:\s*["']?Application(Set)?\b/m;
 
 /**
  * The manifests to start from: those of some paths or, with none, those that a search of the checkout finds. For one

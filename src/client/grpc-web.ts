@@ -2,6 +2,7 @@ import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
 import { getProxyForUrl } from "proxy-from-env";
+import { withoutFinalSlash } from "../base/repository.ts";
 import { type Carrier, CONNECT_MILLISECONDS, originOf, type Target, tlsOf } from "./target.ts";
 
 /** The proxy that the environment names for a server. As in Go, this machine needs none. */
@@ -13,7 +14,7 @@ export function proxyFor(target: Target): string {
 /** gRPC-web, which is plain HTTP/1.1 to whatever lies between. */
 export function grpcWebCarrier(target: Target): Carrier {
   const [origin, agent] = [originOf(target), agentFor(target)];
-  const prefix = target.rootPath?.replace(/^\/*/, "/").replace(/\/+$/, "") ?? "";
+  const prefix = withoutFinalSlash(target.rootPath?.replace(/^\/*/, "/") ?? "");
   return {
     async post(path, headers, body, signal) {
       const request = (target.plaintext ? http : https).request(new URL(prefix + path, origin), {

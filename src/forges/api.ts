@@ -4,6 +4,7 @@ import { type Answer, shownUrl } from "../base/download.ts";
 import { Failure } from "../base/errors.ts";
 import { field, type Json } from "../base/json.ts";
 import { checkLimit } from "../base/limits.ts";
+import { withoutFinalSlash } from "../base/repository.ts";
 import { addressOf, ask, type Call, checkSuccess, jsonOf, Rejection } from "./http.ts";
 import type { Paging } from "./paging.ts";
 import { unlessLimited } from "./rate-limits.ts";
@@ -41,7 +42,7 @@ export class Api {
   constructor(address: string, options: Options) {
     const { suffix = "" } = options;
     this.#base = addressOf(address);
-    const path = this.#base.pathname.replace(/\/+$/, "");
+    const path = withoutFinalSlash(this.#base.pathname);
     this.#base.pathname = `${path.endsWith(suffix) ? path : path + suffix}/`;
     this.#options = options;
   }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type GroupKind, kindKey } from "../base/objects/index.ts";
+import { withoutFinalSlash } from "../base/repository.ts";
 import { metadata } from "./fields.ts";
 import { operationSchema } from "./operation.ts";
 import { type ApplicationSpec, type Destination, specSchema } from "./spec.ts";
@@ -38,11 +39,7 @@ export function serverAddress(server: string): string {
 }
 
 export function sameServer(a: string, b: string): boolean {
-  const plain = (server: string): string =>
-    serverAddress(server)
-      .toLowerCase()
-      .replace(/(?<!\/)\/+$/, "")
-      .replace(/:443$/, "");
+  const plain = (server: string): string => withoutFinalSlash(serverAddress(server).toLowerCase()).replace(/:443$/, "");
   return plain(a) === plain(b);
 }
 

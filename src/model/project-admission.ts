@@ -3,7 +3,7 @@ import { matchGlob } from "../base/glob.ts";
 import { unique } from "../base/lists.ts";
 import { redactUrls } from "../base/redact.ts";
 import { checkPattern, matchesPattern } from "../base/regexp.ts";
-import { isRoundabout, normalAddress } from "../base/repository.ts";
+import { isRoundabout, normalAddress, withoutFinalSlash } from "../base/repository.ts";
 import type { Application } from "./application.ts";
 import { type ClusterIdentity, describeProject, type Project } from "./project.ts";
 import { forbidsDestination } from "./project-destinations.ts";
@@ -49,7 +49,7 @@ export function forbidsRepository(project: Project, url: string, scoped: string[
   const exceptions = sourceRepos.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1));
   const isInDoubt = isRoundabout(url) && !sourceRepos.some((pattern) => normalAddress(pattern) === address);
   // A final slash leads to the same repository, and so must not lead past an exception.
-  const spellings = [address, normalAddress(address.replace(/(?<!\/)\/+$/, ""))];
+  const spellings = [address, normalAddress(withoutFinalSlash(address))];
   const denied = exceptions.some((pattern) => isInDoubt || spellings.some((spelling) => names(pattern, spelling)));
   // An exception also permits everything that it does not name.
   const permitted =

@@ -1,7 +1,7 @@
 import { Failure } from "../base/errors.ts";
 import { matchGlob } from "../base/glob.ts";
 import { redactUrls } from "../base/redact.ts";
-import { isRoundabout, normalAddress } from "../base/repository.ts";
+import { isRoundabout, normalAddress, withoutFinalSlash } from "../base/repository.ts";
 import { describeProject, type Project } from "./project.ts";
 
 /** Who must have signed: the revision alone (`head`), or its history too (`strict`). */
@@ -31,8 +31,7 @@ export function signaturePolicy(project: Project, url: string): SignaturePolicy 
 function covers(repos: { url: string }[], url: string): boolean {
   const plain = (text: string): string =>
     normalAddress(
-      text
-        .replace(/\/+$/, "")
+      withoutFinalSlash(text)
         .replace(/^(https?:\/\/)[^/]*@/i, "$1")
         .replace(/\.?(:0*(22|80|443))?(?<=\/\/[^/]+)\//, "/"),
     );

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { limits, pastLimit } from "../base/limits.ts";
 import { flag, freeForm, intOrString, list, optionalObject, stringMap, text } from "./fields.ts";
 
 const jsonnetVariable = z.object({ name: z.string(), value: z.string(), code: flag });
@@ -74,7 +75,9 @@ const plugin = optionalObject({
 export const toolOptions = { directory, helm, kustomize, plugin };
 
 export const sourceSchema = z.object({
-  repoURL: z.string(),
+  repoURL: z
+    .string()
+    .refine(({ length }) => length <= limits.addressBytes.value, pastLimit("addressBytes", "too long").message),
   targetRevision: text,
   tagPrefix: text,
   path: text,

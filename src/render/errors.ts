@@ -13,7 +13,7 @@ const SENSITIVE = /secret|passw|token|credential|private|key$|^(pass|pwd?|auth|d
 const QUOTATIONS: [RegExp, string][] = [
   [/ with config: `.*?\n`/gs, ""],
   [/\[patch: ".*"\]/gs, "an inline patch"],
-  [/literal sources \[.*\]: invalid literal source .*, (expected key=value)/gs, "invalid literal source, $1"],
+  [/literal sources \[.*, (expected key=value)/gs, "invalid literal source, $1"],
   [/(!!\w+|cannot decode !!\w+) `.*?`/gs, "$1"],
   [/(invalid map key|unsupported map key of type|unknown anchor|contains invalid utf8 bytes).*/gs, "$1"],
   [/map\[(string|interface ?\{\})\]interface ?\{\}\{.*\}/gs, "a map"],

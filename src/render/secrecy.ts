@@ -10,7 +10,7 @@ import type { Plaintext } from "./plaintext.ts";
 /** A shorter value is in any output by chance. */
 const SHORTEST = 6;
 const CERTIFICATES = /^(\s*-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----)+\s*$/;
-const TEMPLATE = /[\w.-]+\/templates\/[\w./-]+(:\d+){0,2}/;
+const TEMPLATE = /(?<![\w.-])[\w.-]+\/templates\/[\w./-]+(:\d+){0,2}/;
 
 /**
  * Runs a tool on inputs that hold secrets, and lets none out but in a Secret's data, which is masked wherever it is shown.

@@ -1,6 +1,7 @@
 import { Failure } from "../base/errors.ts";
 import { groupBy } from "../base/lists.ts";
 import { type KubeObject, LAST_APPLIED, type ObjectMeta } from "../base/objects/index.ts";
+import { withoutFinalSlash } from "../base/repository.ts";
 import { commaList } from "../base/text.ts";
 import type { Connection } from "../kube/index.ts";
 import { type ClusterIdentity, type Destination, IN_CLUSTER, skipsReconcile } from "../model/index.ts";
@@ -126,10 +127,6 @@ export function clusterMarksIn(metadata: ObjectMeta): Pick<ClusterEntry, "labels
   // The copy that kubectl keeps holds the credentials.
   const { [LAST_APPLIED]: _copy, "managed-by": _manager, ...annotations } = metadata.annotations ?? {};
   return { labels, annotations };
-}
-
-export function withoutFinalSlash(server: string): string {
-  return server.replace(/(?<!\/)\/+$/, "");
 }
 
 function attempt<Value>(read: () => Value): Value | Failure {

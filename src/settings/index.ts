@@ -6,7 +6,6 @@ export {
   clusterIn,
   clusterMarksIn,
   connectionTo,
-  withoutFinalSlash,
 } from "./clusters.ts";
 export { PARAMS_NAME, Params } from "./params.ts";
 export { REPOSITORY_KEYS, type RepositoryAccess, RepositoryList, repositoryIn } from "./repositories.ts";

@@ -1,5 +1,6 @@
 import { Failure } from "../base/errors.ts";
 import { checkPattern } from "../base/regexp.ts";
+import { withoutFinalSlash } from "../base/repository.ts";
 import { commaList } from "../base/text.ts";
 import type { Settings } from "./settings.ts";
 import { Values } from "./values.ts";
@@ -100,7 +101,7 @@ export class Params {
 
   #serverParams(): ServerParams {
     const { values } = this;
-    const path = (key: string): string => values.text(key)?.replace(/^\/*/, "/").replace(/\/+$/, "") ?? "";
+    const path = (key: string): string => withoutFinalSlash(values.text(key)?.replace(/^\/*/, "/") ?? "");
     return {
       plaintext: this.#or(false, () => values.flag("server.insecure")),
       open: this.#or(false, () => values.flag("server.disable.auth")),

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { httpUrl } from "../base/download.ts";
 import { type GroupKind, isCrd, type KubeObject, refOf } from "../base/objects/index.ts";
+import { withoutFinalSlash } from "../base/repository.ts";
 import { type BrakeRules, type IgnoreRule, labelSelectorSchema, type PruneLimit, parseLimit } from "../model/index.ts";
 import { Customizations } from "./customizations.ts";
 import { kindFilter } from "./kinds.ts";
@@ -78,7 +79,7 @@ export class Settings {
   /** The addresses at which browsers reach the installation, without a final slash. `url` comes first. */
   get urls(): string[] {
     const all = [this.values.text("url"), ...(this.values.yaml("additionalUrls", z.array(z.string())) ?? [])];
-    return all.flatMap((url) => httpUrl(url ?? "")?.href.replace(/\/+$/, "") ?? []);
+    return all.flatMap((url) => httpUrl(url ?? "")?.href ?? []).map(withoutFinalSlash);
   }
 
   /** The kinds whose `status` is no difference. */

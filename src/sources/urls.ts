@@ -1,4 +1,5 @@
 import { Failure } from "../base/errors.ts";
+import { checkLimit } from "../base/limits.ts";
 import { redactUrls } from "../base/redact.ts";
 
 export type SshAddress = { user?: string; host: string; port?: string; path: string };
@@ -22,7 +23,7 @@ export function hostOf(url: string): string {
 
 /** The parts of `ssh://user@host:port/path` or `user@host:path`. */
 export function sshAddressOf(url: string): SshAddress | undefined {
-  const full = /^(?:git\+)?ssh:\/\/(?:(?<user>[^/]+)@)?(?<host>\[.+?\]|[^/:]+)(?::(?<port>\d+))?(?<path>\/.*)$/i;
+  const full = /^(?:git\+)?ssh:\/\/(?:(?<user>[^/]+)@)?(?<host>\[[^\]/]+\]|[^/:]+)(?::(?<port>\d+))?(?<path>\/.*)$/is;
   const short = /^(?:(?<user>[^/:]+)@)?(?<host>[^/:]+):(?![/][/]|:)(?<path>.*)$/;
   const { user, host, port, path } = (full.exec(url) ?? short.exec(url))?.groups ?? {};
   return host && path ? { user, host: host.replace(/^\[|\]$/g, "").toLowerCase(), port, path } : undefined;
@@ -40,6 +41,7 @@ export function shownUrl(url: string): string {
 
 /** Refuses an address that cannot be fetched, or not without showing a password on a command line. */
 export function checkAddress(url: string): void {
+  checkLimit("addressBytes", url.length, "an address");
   if (url === "" || url.startsWith("-") || /[\0\n]/.test(url)) {
     throw new Failure("invalid", `${JSON.stringify(redactUrls(url))} is not a repository's address`);
   }

@@ -6,7 +6,7 @@ import { type Cause, hasStatus, KubeError } from "../kube/index.ts";
 // How to read the API server's refusals. It has no codes for these cases, only its wording.
 
 const IMMUTABLE =
-  /immutable|may not change|may not be changed|can ?not be changed|cannot change|updates to .* are forbidden/i;
+  /immutable|may not change|may not be changed|can ?not be changed|cannot change|updates to .{0,500} are forbidden/i;
 
 export function isUndeclaredField(error: unknown): boolean {
   return error instanceof KubeError && error.message.includes("field not declared in schema");

@@ -4,6 +4,7 @@ import { join, posix } from "node:path";
 import { unpack } from "../archive.ts";
 import { download } from "../download.ts";
 import { Failure } from "../errors.ts";
+import { withoutFinalSlash } from "../repository.ts";
 import { decodeText } from "../text.ts";
 import type { Release } from "./catalog.ts";
 import { isExecutable } from "./executable.ts";
@@ -40,7 +41,7 @@ function mirrored(url: string): string {
   if (!mirror) return url;
   if (!/^https?:\/\//.test(mirror) || !URL.canParse(mirror))
     throw new Failure("invalid", "BOWLINE_MIRROR is not an http or https URL");
-  return `${mirror.replace(/\/+$/, "")}/${url.slice("https://".length)}`;
+  return `${withoutFinalSlash(mirror)}/${url.slice("https://".length)}`;
 }
 
 /** Reads a lone checksum, the `CHECKSUM  NAME` lines of sha256sum, or the `NAME: {hash: CHECKSUM}` of envtest's index. */

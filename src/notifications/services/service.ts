@@ -3,6 +3,7 @@ import type { Answer } from "../../base/download.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Json, JsonObject } from "../../base/json.ts";
 import { stringAt } from "../../base/objects/index.ts";
+import { withoutFinalSlash } from "../../base/repository.ts";
 import { parseYaml } from "../../base/yaml/index.ts";
 import { read } from "../../model/index.ts";
 
@@ -57,7 +58,7 @@ export const apiUrl = { apiURL: text, apiUrl: text };
 export function apiUrlIn({ apiURL, apiUrl }: { apiURL?: string; apiUrl?: string }, usual?: string): string {
   const url = apiURL || apiUrl || usual;
   if (!url) throw new Failure("invalid", "the service needs apiURL");
-  return url.replace(/\/+$/, "");
+  return withoutFinalSlash(url);
 }
 
 export const bearer = (token: string): Record<string, string> => ({ authorization: `Bearer ${token}` });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { withoutFinalSlash } from "../../base/repository.ts";
 import { basic, flag, login, service, text } from "./service.ts";
 
 export const webhook = service({
@@ -10,7 +11,7 @@ export const webhook = service({
   }),
   part: z.object({ method: text, path: text, body: text }),
   send({ url, headers = [], basicAuth, insecureSkipVerify: insecure }, { method, path, body }, { message, call }) {
-    const address = path ? `${url.replace(/\/+$/, "")}/${path.replace(/^\/+/, "")}` : url;
+    const address = path ? `${withoutFinalSlash(url)}/${path.replace(/^\/+/, "")}` : url;
     const given = Object.fromEntries(headers.map(({ name, value }) => [name.toLowerCase(), value]));
     return call(address, {
       method: method || "GET",

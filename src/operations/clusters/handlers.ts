@@ -1,9 +1,10 @@
 import { Failure } from "../../base/errors.ts";
 import { equal, stringifyJson } from "../../base/json.ts";
+import { withoutFinalSlash } from "../../base/repository.ts";
 import { timestamp } from "../../base/time.ts";
 import { Discovery, KubeClient, rotateToken } from "../../kube/index.ts";
 import { equivalent, sameServer } from "../../model/index.ts";
-import { clusterIn, connectionTo, Values, withoutFinalSlash } from "../../settings/index.ts";
+import { clusterIn, connectionTo, Values } from "../../settings/index.ts";
 import { ApiError, type Message, toJson } from "../../wire/index.ts";
 import type { Backend, Call, Handlers } from "../call.ts";
 import { type Draft, keysOf, store, unregister } from "../registry.ts";

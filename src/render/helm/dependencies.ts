@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { digest } from "../../base/digest.ts";
 import { Failure } from "../../base/errors.ts";
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
+import { checkLimit } from "../../base/limits.ts";
 import { childPath, joinPath } from "../../base/paths.ts";
 import { type FileNode, fileOf, highestIn, Memo, type Tree } from "../../sources/index.ts";
 import { listAt, readMap, textAt } from "../documents.ts";
@@ -63,7 +64,7 @@ async function vendoredIn(
   const vendored: { name: string; file: string }[] = [];
   for (const file of node?.type === "folder" ? (await node.entries()).keys() : []) {
     const name = file.endsWith(".tgz")
-      ? file.replace(/(-v?\d+\.\d+.*)?\.tgz$/, "")
+      ? file.replace(/(-v?\d+\.\d.*)?\.tgz$/, "")
       : textAt(await mapIn(tree, `${childPath(path, file)}/Chart.yaml`), "name");
     if (name) vendored.push({ name, file });
   }
@@ -87,6 +88,7 @@ type Archive = { name: string; version: string; archive: FileNode | Made };
 
 async function archiveOf(job: Job, inputs: Inputs, dependency: Dependency): Promise<Archive> {
   const { name, version, repository } = dependency;
+  checkLimit("addressBytes", repository.length, dependency.origin);
   if (repository.startsWith("file://")) return localArchive(job, dependency);
   return { name, ...(await addChart(job, inputs, repository, { name, version })) };
 }

@@ -4,9 +4,9 @@ export function causeOf(stderr: string): string {
   const start = /plugin "[^"]*" exited with error/.test(stderr) ? 0 : stderr.search(/^Error: /m);
   return stderr
     .slice(Math.max(start, 0))
-    .replace(/plugin &\{.*? failed to invoke: /, "")
+    .replace(/plugin &\{.{0,2000}? failed to invoke: /, "")
     .replace(/^Error: /m, "")
-    .replace(/\s*Use --debug flag to render out invalid YAML\s*/, "")
+    .replace(/(?<!\s)\s*Use --debug flag to render out invalid YAML\s*/, "")
     .replace("failed to parse -:", "helm.values:")
     .replace(/(cannot unmarshal yaml document|error reading yaml document|error converting YAML to JSON): /g, "");
 }

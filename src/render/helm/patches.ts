@@ -43,7 +43,7 @@ export async function patchesOf(job: Job): Promise<Patches | undefined> {
     inputs.put("chart.yaml", fileOf(named.map((object) => stringifyYaml(object)).join("---\n")));
     const invocation = { program, args: ["build", "."], inputs, cwd: "" };
     const { stdout, stderr, exitCode } = await job.tools.run(invocation, async (result) => result);
-    if (exitCode !== 0) throw await toolFailure(SUBJECT, stderr.replace(/^.*?^Error: /ms, ""), inputs, patches);
+    if (exitCode !== 0) throw await toolFailure(SUBJECT, stderr.replace(/^(.*?\n)??Error: /s, ""), inputs, patches);
     const origins = new Map(named.map((object, i) => [keyOf(object), manifests[i]?.origin]));
     return readManifests(stdout, `the output of ${SUBJECT}`, { others: "refuse" }).manifests.map(({ object }) => ({
       object: LENT_NAME.test(object.metadata.name ?? "") ? without(object, [["metadata", "name"]]) : object,

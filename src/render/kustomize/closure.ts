@@ -94,6 +94,7 @@ export class Closure {
     // What Kustomize cannot read as YAML, it takes for a path.
     if (inline && /^\/|(^|\/)\.\.\//.test(reference)) this.hidesPaths = true;
     if (inline) return reference;
+    checkLimit("addressBytes", reference.length, site.origin);
     if (role === "file" || role === "patch") {
       return isHttp(reference) ? this.#addDownload(site, reference) : this.#addLocal(site, reference, role);
     }

@@ -153,6 +153,7 @@ test("nothing outside the repository is read, even with no load restrictions", a
 
 test.each([
   ["resources: [nope.yaml]", /^app\/kustomization.yaml: nope.yaml does not exist$/],
+  [`resources: [${"/".repeat(9000)}]`, /^app\/kustomization.yaml: .*\(addressBytes\)$/],
   ["resources: [a", /^app\/kustomization.yaml:1: /],
   ["resources: [kindless.yaml]", /^app\/kindless.yaml:\d+: /],
   [
@@ -165,7 +166,7 @@ test.each([
     "generators: ['{apiVersion: viaduct.ai/v1, kind: ksops}']",
     /ksops is a Kustomize plugin, which needs --enable-alpha-plugins/,
   ],
-])("the error of %j names the place and no secret", async (kustomization, message) => {
+])("an error names the place and no secret (%#)", async (kustomization, message) => {
   const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {p: canary1}";
   const { render } = await project({
     "app/kustomization.yaml": kustomization,

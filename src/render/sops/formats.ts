@@ -38,10 +38,9 @@ function structured(text: string, origin: string): Envelope | undefined {
 }
 
 function dotenv(text: string): Envelope {
-  const entries = [...text.matchAll(/^([^#=\n][^=\n]*)=(.*)$/gm)].map(([, key = "", value = ""]): [string, string] => [
-    key,
-    value.replaceAll("\\n", "\n"),
-  ]);
+  const entries = [...text.matchAll(/^([^#=\r\n][^=\r\n]*)=(.*)$/gm)].map(
+    ([, key = "", value = ""]): [string, string] => [key, value.replaceAll("\\n", "\n")],
+  );
   const own = entries.filter(([key]) => !key.startsWith("sops_"));
   const flat = Object.fromEntries(entries);
   const metadata = {

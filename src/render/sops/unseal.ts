@@ -42,7 +42,7 @@ export async function unseal(
   if (!envelope || (wanted === "manifests" && !envelope.contents.some(({ value }) => isManifest(value))))
     return undefined;
   const { keys } = job.surroundings;
-  const identities = keys?.texts().flatMap((text) => text.match(/^\s*AGE-SECRET-KEY-[\w-]+/gm) ?? []) ?? [];
+  const identities = keys?.texts().flatMap((text) => text.match(/^[ \t]*AGE-SECRET-KEY-[\w-]+/gm) ?? []) ?? [];
   const { file: secret } = await opened.get(digest([job.project, identities, file.id, origin]), async () => {
     const key = await dataKeyOf(
       envelope,

@@ -18,7 +18,7 @@ export async function configIn(root: FolderNode, name: string): Promise<Config> 
     const { stdout, stderr, exitCode } = await new Git({ bare: "/dev/null" }, "isolated").attempt(args, { input });
     if (exitCode !== 0) throw new Failure("invalid", `${name}: line ${/line (\d+)/.exec(stderr)?.[1]} is malformed`);
     return new Map(
-      [...String(stdout).matchAll(/([^\0\n]+)\n([^\0]*)\0/g)].map(([, key = "", value = ""]) => [key, value]),
+      [...String(stdout).matchAll(/(?<![^\0])([^\0\n]+)\n([^\0]*)\0/g)].map(([, key = "", value = ""]) => [key, value]),
     );
   });
 }

@@ -5,6 +5,7 @@ import { type Json, stringifyJson } from "../../base/json.ts";
 import { checkLimit } from "../../base/limits.ts";
 import { numberAt, stringAt, stringMapAt, valueAt } from "../../base/objects/index.ts";
 import { run } from "../../base/programs/index.ts";
+import { withoutFinalSlash } from "../../base/repository.ts";
 import { parseYaml } from "../../base/yaml/index.ts";
 import type { Credentials } from "../credentials.ts";
 import type { Downloads } from "../downloads.ts";
@@ -63,7 +64,7 @@ export function fetchLargeFile(
   const subject = `the Git LFS object ${pointer.oid.slice(0, 12)} of ${shownUrl(credentials.url)}`;
   const fetch = async (): Promise<Buffer> => {
     const server = await serverOf(root, credentials);
-    const answer = await exchange(`${server.href.replace(/\/+$/, "")}/objects/batch`, {
+    const answer = await exchange(`${withoutFinalSlash(server.href)}/objects/batch`, {
       method: "POST",
       headers: {
         ...(server.headers ?? (await credentials.headersFor(server.href))),

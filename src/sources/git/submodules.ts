@@ -1,4 +1,5 @@
 import { Failure } from "../../base/errors.ts";
+import { checkLimit } from "../../base/limits.ts";
 import { isOci } from "../../base/repository.ts";
 import type { Submodule } from "../tree.ts";
 import { isLocal, shownUrl } from "../urls.ts";
@@ -16,6 +17,7 @@ export async function submoduleUrl({ root, path }: Submodule, parent: string): P
   if (!written)
     throw new StraySubmodule("invalid", `${path} is a Git submodule, and .gitmodules gives no address for it`);
   if (setting("update") === "none") return undefined;
+  checkLimit("addressBytes", written.length, `.gitmodules, for ${path}`);
   const url = resolved(written, parent);
   if (isOci(url) || (isLocal(url) && !isLocal(parent)))
     throw new Failure("refused", `the submodule ${path} is at ${shownUrl(url)}, which is no Git server`);
