@@ -115,3 +115,18 @@ test("a request can leave out hooks, objects in sync, or all but some objects", 
   ];
   expect(outlineOf({ resources })).toEqual(["Sync old"]);
 });
+
+test("a sync that replaces an Application prunes last, and in the usual order", () => {
+  const own = (kind, name, wave) => argo(object("argoproj.io/v1alpha1", kind, name), { "sync-wave": wave });
+  const extraneous = [own("AppProject", "team", -1), own("Application", "web", 0)];
+  expect(outline(planFor({ objects: [own("Application", "web2", 5)], extraneous }))).toEqual([
+    "Sync web2",
+    "Sync web",
+    "Sync team",
+  ]);
+  expect(outline(planFor({ objects: [own("Application", "synced", 5)], extraneous }))).toEqual([
+    "Sync web",
+    "Sync team",
+    "Sync synced",
+  ]);
+});

@@ -1,6 +1,6 @@
 import { ranked, unique } from "../base/lists.ts";
 import { isCrd, type KubeObject, kindKey, type ObjectRef, refKey, refOf } from "../base/objects/index.ts";
-import { type HookType, hookTypes, type SyncRequest, syncOption, waveOf } from "../model/index.ts";
+import { type HookType, hookTypes, isControlKind, type SyncRequest, syncOption, waveOf } from "../model/index.ts";
 import { tierOf } from "./order.ts";
 import { kindDefinedBy, type Target } from "./target.ts";
 
@@ -40,7 +40,7 @@ export function plan(findings: Findings, request: SyncRequest): Plan {
     .filter(chosen);
   const hooks = skipHooks ? [] : findings.hooks.flatMap((target) => hookTasks(target));
   const writes = foundationsFirst([...applies, ...hooks]);
-  const prunes = pruneTasks(findings.extraneous, writes, syncOptions).filter(chosen);
+  const prunes = pruneTasks(findings, writes, syncOptions).filter(chosen);
   const tasks = [...writes, ...prunes];
   const waves = PHASES.flatMap((phase) => wavesOf(tasks, phase));
   if (findings.namespace) waves.unshift(namespaceWave(findings.namespace, waves[0]));
@@ -96,7 +96,11 @@ function foundationsFirst(tasks: (ApplyTask | HookTask)[]): Task[] {
 }
 
 /** Objects go in the opposite order to that in which they came: their waves swap places, highest with lowest. */
-function pruneTasks(extraneous: KubeObject[], others: Task[], syncOptions: string[] | undefined): PruneTask[] {
+function pruneTasks({ extraneous, objects }: Findings, others: Task[], syncOptions: string[] | undefined): PruneTask[] {
+  // An Application that is renamed leaves its objects to the new one only if that is there before it goes.
+  const hasHeirs =
+    extraneous.map(refOf).some(isControlKind) &&
+    objects.some(({ target, synced }) => !synced && isControlKind(target.ref));
   const waves = unique(extraneous.map(waveOf)).sort((a, b) => a - b);
   const last = others.reduce(
     (most, { phase, wave }) => (phase === "Sync" ? Math.max(most, wave) : most),
@@ -104,7 +108,8 @@ function pruneTasks(extraneous: KubeObject[], others: Task[], syncOptions: strin
   );
   return extraneous.map((live) => {
     const turn = waves.length - 1 - waves.indexOf(waveOf(live));
-    const wave = syncOption("PruneLast", syncOptions, live) === "true" ? last + 1 + turn : (waves[turn] ?? 0);
+    const isLast = hasHeirs || syncOption("PruneLast", syncOptions, live) === "true";
+    const wave = isLast ? last + 1 + turn : (waves[turn] ?? 0);
     return { action: "prune", phase: "Sync", wave, ref: refOf(live), live };
   });
 }

@@ -1,5 +1,6 @@
 import { messageOf } from "../base/errors.ts";
 import type { KubeObject } from "../base/objects/index.ts";
+import { listAt, valueAt } from "../base/objects/index.ts";
 import { redactSecrets } from "../base/redact.ts";
 import { type Cause, hasStatus, KubeError } from "../kube/index.ts";
 
@@ -20,10 +21,18 @@ export function isImmutable({ message }: Cause): boolean {
   return IMMUTABLE.test(message);
 }
 
-/** Whether a new object is refused only for what the old one still holds: its name, a node port, or its share of a quota. */
-export function isInTheWay(error: unknown): boolean {
-  if (isInvalid(error)) return error.causes.every(({ message }) => message.includes("already allocated"));
-  return hasStatus(error, 409) || (hasStatus(error, 403) && error.message.includes("exceeded quota"));
+/** Whether a new object is refused only for the name, the addresses or the node ports that the old one still holds. */
+export function isInTheWay(error: unknown, { spec }: KubeObject): boolean {
+  if (!isInvalid(error)) return hasStatus(error, 409);
+  const nodePorts = listAt(spec, "ports").map((port) => valueAt(port, "nodePort"));
+  const held = [...listAt(spec, "clusterIPs"), ...nodePorts, valueAt(spec, "healthCheckNodePort")].map(String);
+  const isHeld = (message: string): boolean =>
+    message.split(/[\s"]+/).some((word) => held.includes(word.replace(/:$/, "")));
+  return error.causes.every(({ message }) => message.includes("already allocated") && isHeld(message));
+}
+
+export function exceedsQuota(error: unknown): error is KubeError {
+  return hasStatus(error, 403) && error.message.includes("exceeded quota");
 }
 
 export function lacksApply(error: unknown): boolean {

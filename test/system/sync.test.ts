@@ -286,6 +286,27 @@ describe.concurrent("sync options", () => {
     expect(await app.names("configmaps")).toEqual(["a"]);
   });
 
+  test("Force takes over the old object's node port and share of a quota, and no more", async ({ app, expect }) => {
+    const hard = { "services.nodeports": "2" };
+    const at = (name, ...nodePorts) =>
+      service(name, {
+        type: "NodePort",
+        ports: nodePorts.map((nodePort, i) => ({ name: `p${i}`, port: 80 + i, nodePort })),
+      });
+    const uid = async () => (await app.get("service/own")).metadata.uid;
+    const force = (...nodePorts) => {
+      app.declare(withOptions(at("own", ...nodePorts), "Replace=true,Force=true"));
+      return app.bowline("sync");
+    };
+    await app.apply(at("own", 30_011), at("other", 30_012), object("v1", "ResourceQuota", "q", { spec: { hard } }));
+    await expect.poll(async () => (await app.get("quota/q")).status.used, { timeout: 60_000 }).toEqual(hard);
+    const first = await uid();
+    expect((await force(30_013, 30_014)).stderr).toContain("exceeded quota");
+    expect(await uid()).toBe(first);
+    expect(await force(30_011)).toMatchObject({ exitCode: 0 });
+    expect(await uid()).not.toBe(first);
+  });
+
   test("CreateNamespace makes the namespace, and keeps managedNamespaceMetadata on it", async ({ app, expect }) => {
     const namespace = `${app.name}-new`;
     const manage = (labels) =>

@@ -21,3 +21,21 @@ kubectl -n argocd delete application "$APP" --wait=false
 is '' kubectl -n argocd get application "$APP" --ignore-not-found -o name
 APP=$NAME-renamed status Synced
 is "$uid" value configmap precious .metadata.uid
+
+# The same where a parent renames its child.
+child() {
+  put parent/child.yaml <<END
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: $NAME-$1, namespace: argocd, finalizers: [resources-finalizer.argocd.argoproj.io], annotations: {argocd.argoproj.io/sync-wave: "$2"}}
+spec: {project: default, source: {repoURL: "@REPO@", path: three, targetRevision: main}, destination: {name: in-cluster, namespace: $NAME}, syncPolicy: {automated: {selfHeal: true}}}
+END
+  commit
+}
+cm inherited | put three/all.yaml
+child old 0; from parent; is yes exists configmap inherited
+uid=$(value configmap inherited .metadata.uid)
+child new 1; refresh
+is '' kubectl -n argocd get application "$NAME-old" --ignore-not-found -o name
+APP=$NAME-new status Synced
+is "$uid" value configmap inherited .metadata.uid

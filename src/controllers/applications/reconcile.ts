@@ -85,12 +85,13 @@ async function startWhatIsAsked(application: Application, memory: Memory, contex
     current.operation && wantsStart(current)
       ? begun(noteBeginning(current, current.operation), current.operation, Date.now())
       : current;
-  // The watch may lag behind what the last owner has stored, and an operation must go on from that.
-  const isAsked = wantsStart(application) || isUnderWay(application.status?.operationState);
+  // The watch may lag behind what the last owner has stored, and a task must go on from that.
+  const isLeaving = (each: Application): boolean => Boolean(each.metadata.deletionTimestamp) && holdsDeletion(each);
+  const isAsked = wantsStart(application) || isUnderWay(application.status?.operationState) || isLeaving(application);
   const current = isAsked ? await context.store.update(application, start, { fence: true }) : application;
   const state = current.status?.operationState;
   if (isUnderWay(state)) startTask(current, memory, context, (supervision) => operate(state, supervision));
-  else if (current.metadata.deletionTimestamp && holdsDeletion(current)) startTask(current, memory, context, finalize);
+  else if (isLeaving(current)) startTask(current, memory, context, finalize);
   return memory.task !== undefined;
 }
 
