@@ -53,6 +53,11 @@ const CASES = [
   ["a webhook of 4 GiB", "webhookBytes", () => ({ ...WEBHOOK, body: stream(4096) })],
   ["100 webhooks of 49 MiB at once", "incomingBytes", () => times(100, () => ({ ...WEBHOOK, body: stream(49) }))],
   ["a webhook of 16 million maps", "yamlNodes", () => ({ ...WEBHOOK, body: maps(16e6) })],
+  [
+    "a webhook's form of 8 million fields",
+    "yamlNodes",
+    () => ({ ...WEBHOOK, body: `payload=${maps(8e6)}${"+".repeat(1e7)}${"&a".repeat(8e6)}` }),
+  ],
   ["a body of 5 million maps", "yamlNodes", () => ({ path: APPLICATIONS, body: maps(5e6) })],
   ["a body nested a million deep", "nesting", () => ({ path: APPLICATIONS, body: "[".repeat(1e6) + "]".repeat(1e6) })],
   [

@@ -105,7 +105,7 @@ export class Access {
     return this.#sso.sso;
   }
 
-  /** A new session for a browser whose own nears its end. Whatever stands in the way is for `authenticate` to report. */
+  /** A new session for a browser whose own nears its end. Whatever but an outage stands in the way is for `authenticate` to report. */
   async resume({ token, grant: sealed }: Session): Promise<Session | undefined> {
     if (!token) return undefined;
     try {
@@ -116,6 +116,8 @@ export class Access {
       const { kind, subject } = await this.#identify(token);
       return kind === "account" ? { token: await this.logIn(subject) } : undefined;
     } catch (error) {
+      const isOutage = error instanceof Failure && error.kind === "unavailable";
+      if (isOutage && (decodeJwt(token).exp ?? 0) * 1000 <= Date.now()) throw error;
       this.overview.log.debug(`a session is not renewed: ${messageOf(error)}`);
       return undefined;
     }

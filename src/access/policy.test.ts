@@ -54,3 +54,8 @@ test("a line of neither form is refused by its place", () => {
     'argocd-rbac-cm, policy.csv, line 3: must be "p, SUBJECT',
   );
 });
+
+test.each(["Deny", "deny # why"])("an effect of %s denies", (effect) => {
+  const policy = `p, user, applications, *, */*, allow\np, user, applications, delete, prod/*, ${effect}`;
+  expect(may(policy, {}, "delete applications prod/db")).toBe(false);
+});

@@ -54,9 +54,10 @@ class Book {
   constructor(lines: string[][], mode: Mode) {
     const test = (pattern = ""): Test =>
       mode === "glob" || pattern === "*" ? (text) => matchGlob(pattern, text) : compileRegexp(pattern);
-    for (const [kind, subject = "", second = "", action, object, effect] of lines) {
+    for (const [kind, subject = "", second = "", action, object, effect = ""] of lines) {
       if (kind === "g") this.roles.add(subject, second);
-      else if (effect === "allow" || effect === "deny")
+      // Argo CD passes over `Deny` and `deny # why`, which were meant to hold.
+      else if (effect === "allow" || /^deny\b/i.test(effect))
         this.rules.add(subject, {
           resource: test(second),
           action: test(action),

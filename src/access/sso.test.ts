@@ -106,6 +106,15 @@ test("a refresh that meets an outage is soon tried again", async () => {
   await vi.waitFor(async () => expect(await refresh()).toHaveProperty("token"));
 });
 
+test("a refresh token is spent once, even if the keys for its answer are out of reach at first", async () => {
+  const answers = { "/keys": { status: 503 } };
+  const { refresh } = await loggedIn(answers);
+  await expect(refresh()).rejects.toMatchObject({ kind: "unavailable" });
+  Object.assign(answers, { "/keys": {}, "/token": { status: 400 } });
+  passSeconds(6);
+  expect(await refresh()).toHaveProperty("token");
+});
+
 test("a refreshed token must be about the same user", async () => {
   const { refresh } = await loggedIn({ "/token": { claims: { sub: "bob" } } });
   await expect(refresh()).rejects.toThrow("about someone else");

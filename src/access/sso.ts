@@ -23,7 +23,7 @@ export class Sso {
   #connected?: Promise<Connected>;
   readonly #userInfo: UserInfo;
   /** A refresh token may be good only once, and a page makes several requests with the same. */
-  readonly #refreshes = new LRUCache<string, Promise<Session | undefined>>({ max: 1000, ttl: 60_000 });
+  readonly #refreshes = new LRUCache<string, Promise<Tokens>>({ max: 1000, ttl: 60_000 });
 
   constructor(
     readonly provider: Provider,
@@ -72,15 +72,10 @@ export class Sso {
     if (accessToken) this.#userInfo.offer(sub, accessToken);
     const { exp = 0 } = decodeJwt(token);
     if (!refreshToken || exp * 1000 - Date.now() > this.provider.refreshAhead) return undefined;
-    const known = this.#refreshes.get(refreshToken);
-    if (known) return known;
-    const session = this.#refresh(refreshToken, { login, sub });
-    this.#refreshes.set(refreshToken, session);
-    session.catch((error: unknown) => {
-      if (error instanceof Failure && error.kind === "unavailable")
-        this.#refreshes.set(refreshToken, session, { ttl: RETRY_MILLISECONDS });
-    });
-    return session;
+    const tokens = await (this.#refreshes.get(refreshToken) ?? this.#refresh(refreshToken));
+    if (decodeJwt(tokens.idToken).sub !== sub)
+      throw new ApiError("Unauthenticated", "the provider's new ID token is about someone else");
+    return this.#sessionOf(tokens, login);
   }
 
   logoutUrl(token: string, home: string): string | undefined {
@@ -89,12 +84,14 @@ export class Sso {
       .replaceAll("{{logoutRedirectURL}}", () => home);
   }
 
-  async #refresh(refreshToken: string, { login, sub }: Grant): Promise<Session> {
-    const { client } = await this.#connect();
-    const tokens = await client.refresh(refreshToken);
-    if (decodeJwt(tokens.idToken).sub !== sub)
-      throw new ApiError("Unauthenticated", "the provider's new ID token is about someone else");
-    return this.#sessionOf(tokens, login);
+  #refresh(refreshToken: string): Promise<Tokens> {
+    const tokens = this.#connect().then(({ client }) => client.refresh(refreshToken));
+    this.#refreshes.set(refreshToken, tokens);
+    tokens.catch((error: unknown) => {
+      if (error instanceof Failure && error.kind === "unavailable")
+        this.#refreshes.set(refreshToken, tokens, { ttl: RETRY_MILLISECONDS });
+    });
+    return tokens;
   }
 
   async #sessionOf({ idToken, accessToken, refreshToken }: Tokens, login: string): Promise<Session> {

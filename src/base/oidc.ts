@@ -21,6 +21,8 @@ type Request = { method?: string; headers?: unknown; body?: unknown };
 type Fetch = (url: string, request: Request) => Promise<Response>;
 
 const SECONDS = 15;
+/** How far a provider's clock may be ahead. */
+export const SKEW_SECONDS = 60;
 
 /** A client of an OpenID provider. It logs in by authorization code, always with PKCE. */
 export class OidcClient {
@@ -32,10 +34,16 @@ export class OidcClient {
   static async discover({ issuer, clientId, clientSecret, trust, route }: OidcOptions): Promise<OidcClient> {
     const fetch: Fetch = (url, request) => fetchFrom(route?.(url) ?? url, request, trust);
     const config = await asked(issuer, async () =>
-      openid.discovery(new URL(issuer), clientId, undefined, clientSecret ? bySecret(clientSecret) : openid.None(), {
-        [openid.customFetch]: fetch,
-        execute: issuer.startsWith("http:") ? [openid.allowInsecureRequests] : [],
-      }),
+      openid.discovery(
+        new URL(issuer),
+        clientId,
+        { [openid.clockTolerance]: SKEW_SECONDS },
+        clientSecret ? bySecret(clientSecret) : openid.None(),
+        {
+          [openid.customFetch]: fetch,
+          execute: issuer.startsWith("http:") ? [openid.allowInsecureRequests] : [],
+        },
+      ),
     );
     return new OidcClient(config, fetch);
   }

@@ -1,7 +1,7 @@
 import { createHash, createHmac, timingSafeEqual } from "node:crypto";
 import { Failure } from "../base/errors.ts";
-import { type Json, parseJson } from "../base/json.ts";
-import { jsonExtent } from "../base/json-extent.ts";
+import type { Json } from "../base/json.ts";
+import { readJson } from "../base/json-extent.ts";
 import { checkLimit } from "../base/limits.ts";
 import { listAt, type Path, stringAt, valueAt } from "../base/objects/index.ts";
 import { decodeText } from "../base/text.ts";
@@ -56,7 +56,8 @@ const signedInside =
 /** GitHub, Gitea and Gogs can be told to send a form. */
 function jsonTextIn(body: Uint8Array): string {
   const text = decodeText(body);
-  return text.startsWith("payload=") ? (new URLSearchParams(text).get("payload") ?? "") : text;
+  // Only the first field is read, as millions of short ones would take forty times their size.
+  return text.startsWith("payload=") ? (new URLSearchParams(text.split("&", 1)[0]).get("payload") ?? "") : text;
 }
 
 const bearing =
@@ -183,14 +184,7 @@ export function readWebhook(delivery: Delivery): News | undefined {
   const sender = SENDERS.find(({ marks }) => marks.some((mark) => delivery.header(mark)));
   if (!sender) throw new Failure("invalid", "the headers are not those of a webhook that bowline knows");
   if (!sender.isGenuine(delivery)) throw new Failure("invalid", "the webhook's signature or secret is wrong");
-  const json = jsonTextIn(delivery.body);
-  jsonExtent(json, "the webhook");
-  let payload: Json;
-  try {
-    payload = parseJson(json);
-  } catch {
-    throw new Failure("invalid", "the webhook's body is not JSON");
-  }
+  const payload = readJson(jsonTextIn(delivery.body), "the webhook's body");
   const news = sender.news(delivery.header(sender.marks[0]) ?? "", payload);
   // Each is held against every Application, and the sender may be anyone.
   const names = news?.about === "push" ? [...news.urls, ...(news.refs ?? [])] : (news?.names ?? []);
