@@ -95,6 +95,8 @@ test("a backup restores an installation elsewhere, prunes without touching workl
   expect(readFileSync(file, "utf8")).not.toMatch(/unrelated|resourceVersion/);
   await kube.create({ resource: core.namespaces }, object("v1", "Namespace", target));
   const restore = (flags = "") => out(`admin import -n ${target} ${file} ${flags}`);
+  await expect(restore("--kube-context elsewhere")).rejects.toThrow("elsewhere");
+  await expect(restore("--server https://elsewhere.invalid")).rejects.toThrow("--context");
   expect(await restore("--dry-run")).toContain(`Application ${target}/adopted created (dry run)`);
   expect(await restore()).toContain(`Secret ${target}/argocd-secret created`);
   expect((await bowline(`admin export -n ${target}`)).stdout).toBe(readFileSync(file, "utf8"));

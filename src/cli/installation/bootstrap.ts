@@ -34,7 +34,8 @@ export function bootstrapCommand(options: BootstrapOptions): Promise<number> {
     // The tree may declare bowline itself, and then that is the one to run.
     const running = await client.list({ resource: apps.deployments, namespace, labelSelector: INSTALLATION_LABEL });
     if (running.length === 0) await install(client, options);
-    await applyBeside(roots, client, namespace);
+    // A root may hold `argocd-cm` or the namespace too, and under one manager each would take the other's keys away.
+    await applyBeside(roots, client, namespace, "bowline-bootstrap");
     say(
       `The cluster now manages itself. \`bowline admin initial-password -n ${namespace}\` prints the admin's password.`,
     );

@@ -44,6 +44,7 @@ export async function applyBeside(
   objects: KubeObject[],
   client: KubeClient,
   namespace: string,
+  fieldManager = MANAGER,
 ): Promise<(string | undefined)[]> {
   const uids: (string | undefined)[] = [];
   const catalog = new Catalog(client, () => {});
@@ -53,7 +54,7 @@ export async function applyBeside(
       const ref = { ...refOf(object), namespace: resource.namespaced ? object.metadata.namespace || namespace : "" };
       const address = { resource, ...ref };
       const before = await client.get(address);
-      const after = await client.apply(address, object, { fieldManager: MANAGER });
+      const after = await client.apply(address, object, { fieldManager });
       uids.push(after.metadata.uid);
       const outcome = !before ? "created" : equal(meaningOf(before), meaningOf(after)) ? "unchanged" : "configured";
       print(printable(`${describe(ref)} ${outcome}`));

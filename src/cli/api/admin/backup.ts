@@ -77,8 +77,8 @@ export const exportCommand = command({
   name: "export",
   summary: "write a backup of the installation, which holds its Secrets",
   flags: { ...CLUSTER, ...NAMESPACE_FLAGS, out: text("the file to write", { short: "o", usual: "-" }) },
-  run: ({ flags }) =>
-    withCluster(flags, async (client, namespace) => {
+  run: ({ flags, globals }) =>
+    withCluster({ flags, globals }, async (client, namespace) => {
       const scope = await scopeOf(client, namespace, flags);
       const objects = (await Promise.all(BACKED_UP.map((resource) => backedUp(resource, scope)))).flat();
       if (objects.length === 0) throw new Failure("invalid", `there is no installation in the namespace ${namespace}`);

@@ -7,6 +7,7 @@ import { secretValues, Values } from "../../../settings/index.ts";
 import { print, printable, say } from "../../terminal.ts";
 import { command, type Group, Misuse, text, toggle, type ValuesOf } from "../command.ts";
 import { textFrom } from "../files.ts";
+import type { Globals } from "../globals.ts";
 import { NAMES } from "../names.ts";
 import { exportCommand } from "./backup.ts";
 import { CLUSTER, withCluster } from "./cluster.ts";
@@ -17,11 +18,11 @@ const POLICY = {
   "policy-file": text("a CSV file or a ConfigMap, in place of the cluster's argocd-rbac-cm"),
 };
 
-async function policyValues(flags: ValuesOf<typeof POLICY>): Promise<Values> {
+async function policyValues(flags: ValuesOf<typeof POLICY>, globals: Globals): Promise<Values> {
   const file = flags["policy-file"];
   if (!file) {
     const name = "argocd-rbac-cm";
-    const found = await withCluster(flags, (client, namespace) =>
+    const found = await withCluster({ flags, globals }, (client, namespace) =>
       client.get({ resource: core.configMaps, namespace, name }),
     );
     if (!found) throw new Failure("invalid", `the namespace has no ${name}; pass --namespace or --policy-file`);
@@ -52,14 +53,14 @@ const can = command({
     strict: toggle("refuse an action or a resource that does not exist", { usual: true }),
     quiet: toggle("print nothing", { short: "q" }),
   },
-  async run({ args: [subject = "", action = "", word = "", given = ""], flags }) {
+  async run({ args: [subject = "", action = "", word = "", given = ""], flags, globals }) {
     const resource = resourceCalled(word);
     if (flags.strict && !resource) throw new Misuse(`RESOURCE must be one of ${RESOURCES.join(", ")}`);
     if (flags.strict && !ACTIONS.some((each) => each === action.split("/")[0]))
       throw new Misuse(`ACTION must be one of ${ACTIONS.join(", ")}`);
     const isScoped = PROJECT_RESOURCES.slice(0, 4).some((each) => each === resource);
     const object = isScoped && ["", "*"].includes(given) ? "*/*" : given;
-    const policy = policyIn(await policyValues(flags), {
+    const policy = policyIn(await policyValues(flags, globals), {
       defaultRole: flags["default-role"],
       withoutBuiltIn: !flags["use-builtin-policy"],
     });
@@ -76,8 +77,8 @@ const validate = command({
   name: "validate",
   summary: "check that a policy can be read; exit 1 if not",
   flags: POLICY,
-  async run({ flags }) {
-    const values = await policyValues(flags);
+  async run({ flags, globals }) {
+    const values = await policyValues(flags, globals);
     try {
       policyIn(values);
     } catch (error) {
@@ -94,9 +95,9 @@ const initialPassword = command({
   name: "initial-password",
   summary: "print the admin's first password",
   flags: CLUSTER,
-  async run({ flags }) {
+  async run({ flags, globals }) {
     const { secret: name, key } = INITIAL_PASSWORD;
-    const secret = await withCluster(flags, (client, namespace) =>
+    const secret = await withCluster({ flags, globals }, (client, namespace) =>
       client.get({ resource: core.secrets, namespace, name }),
     );
     const password = secret && secretValues(secret).text(key);

@@ -45,8 +45,8 @@ export const importCommand = command({
   summary: "restore a backup from a file, or - for standard input",
   args: "SOURCE",
   flags: FLAGS,
-  run: ({ args: [source = ""], flags }) =>
-    withCluster(flags, async (client, namespace) => {
+  run: ({ args: [source = ""], flags, globals, confirm }) =>
+    withCluster({ flags, globals }, async (client, namespace) => {
       const objects = await objectsIn(source, namespace);
       const scope = await scopeOf(client, namespace, flags);
       const skipped = flags["skip-resources-with-label"];
@@ -55,6 +55,13 @@ export const importCommand = command({
       const tell = (object: KubeObject, outcome: string): void => {
         if (outcome !== "unchanged" || flags.verbose)
           print(printable(`${describe(refOf(object))} ${outcome}${flags["dry-run"] ? " (dry run)" : ""}`));
+      };
+      const pruneIfAsked = async (live: KubeObject, resource: Resource): Promise<string> => {
+        if (flags.prune && flags["dry-run"]) return "pruned";
+        if (!flags.prune || !(await confirm(`Are you sure you want to prune ${describe(refOf(live))}?`)))
+          return "needs pruning";
+        await prune(live, resource, client);
+        return "pruned";
       };
       let outside = 0;
       for (const [resource, object] of BACKED_UP.flatMap((each) =>
@@ -70,10 +77,8 @@ export const importCommand = command({
           isAdmitted ? await restore(object, resource, client, flags) : "skipped, as its namespace is not allowed",
         );
       }
-      for (const [resource, live] of (await absentFrom(objects, scope)).filter(([, each]) => counts(each))) {
-        if (flags.prune && !flags["dry-run"]) await prune(live, resource, client);
-        tell(live, flags.prune ? "pruned" : "needs pruning");
-      }
+      for (const [resource, live] of (await absentFrom(objects, scope)).filter(([, each]) => counts(each)))
+        tell(live, await pruneIfAsked(live, resource));
       if (outside > 0)
         throw new Failure(
           "refused",
@@ -115,7 +120,8 @@ async function restore(object: KubeObject, resource: Resource, client: KubeClien
 
   // What is under way in the cluster is newer than what was in the backup.
   const { labels, annotations, finalizers } = wanted.metadata;
-  const restored = { ...withMetadata(live, { labels, annotations, finalizers }), spec: wanted.spec, data: wanted.data };
+  const { spec, data, stringData } = wanted;
+  const restored = { ...withMetadata(live, { labels, annotations, finalizers }), spec, data, stringData };
   const tracking = flags["ignore-tracking"] && stringAt(live, ...TRACKING);
   const next = tracking ? withValue(restored, TRACKING, tracking) : restored;
   if (equal(next, live)) return "unchanged";

@@ -11,7 +11,7 @@ import { log } from "../log.ts";
 import { show } from "../print.ts";
 import { mapIn } from "../values.ts";
 import { chosen, NAMESPACE, type Naming, namingOf, SELECTOR, SOURCE, sourceIndex, splitName } from "./naming.ts";
-import { SPEC_FLAGS, withFlags } from "./spec-flags.ts";
+import { SPEC_FLAGS, setsSource, withFlags } from "./spec-flags.ts";
 import { untilDeleted } from "./waiting.ts";
 
 const VALIDATE = { validate: toggle("refuse a spec that does not render", { usual: true }) };
@@ -108,10 +108,8 @@ export const set = command({
       // Among several sources, --source-name chooses one. For a lone one, it names it.
       const isGiven = (name: string): boolean =>
         given(name as never) && !(name === "source-name" && spec.sources?.length);
-      const first = await withFlags(spec, 0, { flags, given: isGiven });
-      return equal(first.sources, spec.sources) && !given("source-position") && !given("source-name")
-        ? first
-        : withFlags(spec, sourceIndex(spec, flags), { flags, given: isGiven });
+      const needsSource = setsSource(isGiven) || given("source-position") || given("source-name");
+      return withFlags(spec, needsSource ? sourceIndex(spec, flags) : 0, { flags, given: isGiven });
     });
   },
 });

@@ -211,10 +211,14 @@ export async function withFlags(spec: ApplicationSpec, index: number, written: W
   const other =
     given("dest-server") === given("dest-name") ? [] : [["destination", given("dest-name") ? "server" : "name"]];
   const next = await applied(without(spec, other), OF_SPEC, written);
-  if (!Object.keys(OF_SOURCE).some(given)) return next;
+  if (!setsSource(given)) return next;
   const path = spec.sources?.length ? ["sources", index] : ["source"];
   const old = (valueAt(spec, ...path) ?? { repoURL: "" }) as Source;
   // The map would win over the text.
   const source = given("values-literal-file") ? without(old, [["helm", "valuesObject"]]) : old;
   return withValue(next, path, await applied(source, OF_SOURCE, written));
+}
+
+export function setsSource(given: Written["given"]): boolean {
+  return Object.keys(OF_SOURCE).some(given);
 }
