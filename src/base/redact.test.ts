@@ -61,3 +61,11 @@ test("a Secret with too many keys and annotations to search has all its annotati
   const before = object("v1", "Secret", "s", { stringData: many("value"), metadata: { annotations: many("note") } });
   expect(new Set(Object.values(maskSecret({ before }).before.metadata.annotations))).toEqual(new Set(["++++++++"]));
 });
+
+test.each([
+  ["https://bot:ab/cd@git.example/x.git", "https://git.example/x.git"],
+  ["oci://registry.example:5000/x@sha256:1", "oci://registry.example:5000/x@sha256:1"],
+  ["https://[::1]/x@y", "https://[::1]/x@y"],
+])("%s is shown as %s", (url, shown) => {
+  expect(redactUrls(url)).toBe(shown);
+});

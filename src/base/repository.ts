@@ -12,8 +12,18 @@ export function normalAddress(url: string): string {
     .trim()
     .toLowerCase()
     .replace(/^([^/:@]*@[^/:@]*):/, "$1/")
+    .replace(/^(ssh:\/\/[^/:[]*):(?=[a-z_~])/, "$1/")
     .replace(/^ssh:\/\//, "")
     .replace(/\.git$/, "");
+}
+
+/** The same without a final slash, a default port or the user of HTTP, none of which may lead past a rule that forbids. */
+export function plainAddress(url: string): string {
+  return normalAddress(
+    withoutFinalSlash(url.trim())
+      .replace(/^(https?:\/\/)[^/]*@/i, "$1")
+      .replace(/^([^/]*\/\/[^/]+?)\.?(?::0*(?:22|80|443))?\//, "$1/"),
+  );
 }
 
 /** What a server may read past: dot segments, a doubled slash, a query, or the escape of a character that needs none. */
@@ -21,7 +31,12 @@ const ROUNDABOUT = /[/:]\.{1,2}(\/|$)|\/\.git\/*$|[^:]\/\/|[?#\\]|%(2[5d-f]|3\d|
 
 /** Whether an address could lead elsewhere than it seems to, so that no pattern or prefix can vouch for it. */
 export function isRoundabout(url: string): boolean {
-  return ROUNDABOUT.test(url.trim().replace(/^file:\/\//i, ""));
+  // Over SSH, a second slash after the host makes the path absolute.
+  const plain = url
+    .trim()
+    .replace(/^file:\/\//i, "")
+    .replace(/^(ssh:\/\/[^/]+\/)\//i, "$1");
+  return ROUNDABOUT.test(plain.replace(/^(https?:\/\/)[\w.%+~-]+@/i, "$1"));
 }
 
 /** Whether two addresses lead to the same content, over whichever transport. Never grounds for access. */
@@ -40,6 +55,11 @@ function identityOf(url: string): string {
 /** Without the look behind, a long run of slashes would be searched again from each of them. */
 export function withoutFinalSlash(address: string): string {
   return address.replace(/(?<!\/)\/+$/, "");
+}
+
+/** An API server's address. Like kubectl, Argo CD takes a bare host for an https one. */
+export function serverAddress(server: string): string {
+  return server.includes("://") ? server : `https://${server}`;
 }
 
 export function isOci(url: string): boolean {

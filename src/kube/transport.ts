@@ -5,7 +5,7 @@ import pLimit from "p-limit";
 import type { WebSocket } from "ws";
 import { codeOf, Failure, messageOf } from "../base/errors.ts";
 import { redactUrls } from "../base/redact.ts";
-import { withoutFinalSlash } from "../base/repository.ts";
+import { serverAddress, withoutFinalSlash } from "../base/repository.ts";
 import { retryAfter } from "../base/retry-after.ts";
 import { tally } from "../base/telemetry.ts";
 import { pause } from "../base/time.ts";
@@ -34,7 +34,7 @@ export class Transport {
 
   constructor(private readonly connection: Connection) {
     this.server = withoutFinalSlash(redactUrls(connection.server));
-    const address = this.server.includes("://") ? this.server : `https://${this.server}`;
+    const address = serverAddress(this.server);
     if (!/^https?:/i.test(address) || !URL.canParse(address))
       throw new Failure("invalid", `the cluster's address "${this.server}" is not an https:// or http:// URL`);
     this.#url = new URL(address);

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type GroupKind, kindKey } from "../base/objects/index.ts";
-import { withoutFinalSlash } from "../base/repository.ts";
+import { serverAddress, withoutFinalSlash } from "../base/repository.ts";
 import { metadata } from "./fields.ts";
 import { operationSchema } from "./operation.ts";
 import { type ApplicationSpec, type Destination, specSchema } from "./spec.ts";
@@ -31,11 +31,6 @@ export const IN_CLUSTER = { server: "https://kubernetes.default.svc", name: "in-
 
 export function isInCluster({ server, name }: Destination): boolean {
   return server ? sameServer(server, IN_CLUSTER.server) : name === IN_CLUSTER.name;
-}
-
-/** Like kubectl, Argo CD takes a bare host for an https address. */
-export function serverAddress(server: string): string {
-  return server.includes("://") ? server : `https://${server}`;
 }
 
 export function sameServer(a: string, b: string): boolean {

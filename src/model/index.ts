@@ -18,7 +18,6 @@ export {
   isInCluster,
   keyOfInstance,
   sameServer,
-  serverAddress,
   unimplementedIn,
 } from "./application.ts";
 export { type ApplicationSet, applicationSetSchema, isApplicationSet } from "./applicationset.ts";

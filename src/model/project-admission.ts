@@ -3,7 +3,7 @@ import { matchGlob } from "../base/glob.ts";
 import { unique } from "../base/lists.ts";
 import { redactUrls } from "../base/redact.ts";
 import { checkPattern, matchesPattern } from "../base/regexp.ts";
-import { isRoundabout, normalAddress, withoutFinalSlash } from "../base/repository.ts";
+import { isRoundabout, normalAddress, plainAddress } from "../base/repository.ts";
 import type { Application } from "./application.ts";
 import { type ClusterIdentity, describeProject, type Project } from "./project.ts";
 import { forbidsDestination } from "./project-destinations.ts";
@@ -48,9 +48,9 @@ export function forbidsRepository(project: Project, url: string, scoped: string[
   const names = (pattern: string, text: string): boolean => matchGlob(normalAddress(pattern), text, { separator: "/" });
   const exceptions = sourceRepos.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1));
   const isInDoubt = isRoundabout(url) && !sourceRepos.some((pattern) => normalAddress(pattern) === address);
-  // A final slash leads to the same repository, and so must not lead past an exception.
-  const spellings = [address, normalAddress(withoutFinalSlash(address))];
-  const denied = exceptions.some((pattern) => isInDoubt || spellings.some((spelling) => names(pattern, spelling)));
+  const denied = exceptions.some(
+    (pattern) => isInDoubt || names(pattern, address) || names(plainAddress(pattern), plainAddress(url)),
+  );
   // An exception also permits everything that it does not name.
   const permitted =
     exceptions.length > 0 ||

@@ -1,7 +1,7 @@
 import { Failure } from "../base/errors.ts";
 import { matchGlob } from "../base/glob.ts";
 import { redactUrls } from "../base/redact.ts";
-import { isRoundabout, normalAddress, withoutFinalSlash } from "../base/repository.ts";
+import { isRoundabout, plainAddress } from "../base/repository.ts";
 import { describeProject, type Project } from "./project.ts";
 
 /** Who must have signed: the revision alone (`head`), or its history too (`strict`). */
@@ -29,14 +29,8 @@ export function signaturePolicy(project: Project, url: string): SignaturePolicy 
 
 /** Another spelling of a repository's address must not lead past its policy. */
 function covers(repos: { url: string }[], url: string): boolean {
-  const plain = (text: string): string =>
-    normalAddress(
-      withoutFinalSlash(text)
-        .replace(/^(https?:\/\/)[^/]*@/i, "$1")
-        .replace(/\.?(:0*(22|80|443))?(?<=\/\/[^/]+)\//, "/"),
-    );
   const names = (pattern: string): boolean =>
-    matchGlob(pattern, url) || ["", ".git"].some((end) => matchGlob(plain(pattern), plain(url) + end));
+    matchGlob(pattern, url) || ["", ".git"].some((end) => matchGlob(plainAddress(pattern), plainAddress(url) + end));
   const patterns = repos.map((each) => each.url);
   return (
     patterns.some((pattern) => !pattern.startsWith("!") && names(pattern)) &&

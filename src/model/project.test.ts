@@ -47,6 +47,9 @@ describe("sources", () => {
     [["https://h.test/*/_git/*"], "https://h.test/My%20Project/_git/r", true],
     [["https://h.test//r"], "https://h.test//r", true],
     [["*"], "https://h.test//r", true],
+    [["*", "!https://h.test/group/**"], "https://a@h.test:443/group/x", false],
+    [["*", "!https://h.test/group/**"], "git@h.test:group/x", true],
+    [["*", "!ssh://git@H.test:org/test"], "git@h.test:org/test", false],
   ])("%j admits %s: %s", (sourceRepos, url, expected) => {
     expect(admits({ sourceRepos }, { urls: [url] })).toBe(expected);
   });

@@ -119,3 +119,8 @@ test("the answer holds until the next change, also while clocks are moved", () =
     SEEDED,
   );
 });
+
+test("a day of */1 is any day, and leaves the choice to the weekday", () => {
+  const mondays = [allow({ schedule: "0 10 */1 * MON" })];
+  expect([allows(mondays, at("10:30")), allows(mondays, at("10:30", "2026-01-06"))]).toEqual([true, false]);
+});

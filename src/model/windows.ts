@@ -99,7 +99,9 @@ function parse(window: SyncWindow, place: string): Timed {
   try {
     // croner would take a text with a colon for a date.
     if (fields.includes(":") || fields.trim().split(/\s+/).length !== 5) throw new Error("it needs five fields");
-    return { ...window, milliseconds, cron: new Cron(fields, { ...clock, mode: "5-part", sloppyRanges: true }) };
+    // To Argo CD a day of `*/1` is `*`, which leaves the choice to the other day field.
+    const pattern = fields.replace(/(?<!\S)\*\/1(?!\S)/g, "*");
+    return { ...window, milliseconds, cron: new Cron(pattern, { ...clock, mode: "5-part", sloppyRanges: true }) };
   } catch (error) {
     const cause = messageOf(error).replace(/^CronPattern: /, "");
     throw new Failure("invalid", `${place}.schedule: "${schedule}" is not a cron schedule (${cause})`);

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { Failure } from "../base/errors.ts";
 import { isObject, type Json, parseJson } from "../base/json.ts";
+import { serverAddress } from "../base/repository.ts";
 import type { Connection } from "../kube/index.ts";
-import { IN_CLUSTER, read, serverAddress } from "../model/index.ts";
+import { IN_CLUSTER, read } from "../model/index.ts";
 import { decodeBase64 } from "./secrets.ts";
 import type { Values } from "./values.ts";
 

@@ -157,7 +157,9 @@ export class RepositoryList {
   /** The template that a repository inherits from. One with credentials of its own has none. */
   templateFor(own: RepositoryAccess): RepositoryAccess | undefined {
     if (CREDENTIALS.some((key) => own[key])) return undefined;
-    const values = this.#templates.find(({ prefix }) => isUnder(normalAddress(own.url), prefix))?.values;
+    const address = normalAddress(own.url);
+    const covers = (prefix: string): boolean => (isRoundabout(own.url) ? address === prefix : isUnder(address, prefix));
+    const values = this.#templates.find(({ prefix }) => covers(prefix))?.values;
     const template = values && { url: urlOf(values), ...fieldsIn(values, INHERITED) };
     return own.project && DIVERTING.some((key) => own[key] && own[key] !== template?.[key]) ? undefined : template;
   }
@@ -166,7 +168,6 @@ export class RepositoryList {
 /** A prefix that ends in a host's name covers that host alone: `github.com` is not `github.com.example.org`. */
 function isUnder(address: string, prefix: string): boolean {
   const endsInHost = /^([a-z+]+:\/\/)?[^/]+$/.test(prefix);
-  if (isRoundabout(address) && address !== prefix) return false;
   return address.startsWith(prefix) && (!endsInHost || /^(:\d+)?(\/|$)/.test(address.slice(prefix.length)));
 }
 

@@ -140,6 +140,11 @@ describe("repositories", () => {
     expect([list.scopedTo("shop"), list.scopedTo("other")]).toEqual([[url], []]);
   });
 
+  test.each(["git@git.example.com:/srv/", "ssh://git@git.example.com//srv/", "https://me%40corp.com@git.example.com/"])(
+    "a template for %s covers what is under it",
+    (prefix) => expect(access([template(prefix, { password: "p" })], `${prefix}app.git`).password).toBe("p"),
+  );
+
   test("a template's credentials go to no address that only seems to be under it", () => {
     const shared = [template("https://git.example.com/org", { password: "p" })];
     expect(access(shared, "https://git.example.com/org/../other/shop")).toBeUndefined();

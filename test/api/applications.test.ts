@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { APPLICATIONS } from "../../src/controllers/index.ts";
+import { APPLICATIONS, PROJECTS } from "../../src/controllers/index.ts";
 import { core } from "../../src/kube/index.ts";
 import { sourceServer } from "../support/git.ts";
 import { eventually, sharedInstallation, uniqueName } from "../support/installation.ts";
@@ -107,6 +107,19 @@ describe("rights", () => {
       await expect(client.call("clusters.create", { cluster: { server, project: own, config } })).rejects.toMatchObject(
         denied,
       );
+  });
+
+  test("a project that permits no kinds still permits none once it is read and written back", async () => {
+    const { api, kube, namespace } = installation;
+    const address = { resource: PROJECTS, namespace, name: await project() };
+    await kube.patch(address, {
+      type: "merge",
+      body: { spec: { namespaceResourceWhitelist: [], description: "none" } },
+    });
+    const read = () => api.call("projects.get", { name: address.name });
+    await eventually(read).toMatchObject({ spec: { description: "none" } });
+    await api.call("projects.update", { project: await read() });
+    expect((await kube.get(address)).spec.namespaceResourceWhitelist).toEqual([]);
   });
 
   test("a project cannot take the control plane's cluster, however it spells it", async () => {

@@ -99,7 +99,7 @@ export const projectHandlers = {
       return {
         ...current,
         metadata: { ...current.metadata, labels, annotations, finalizers },
-        spec,
+        spec: { ...spec, namespaceResourceWhitelist: spec.namespaceResourceWhitelist ?? noKindsIn(current) },
         ...(resourceVersion && { status }),
       };
     });
@@ -117,6 +117,11 @@ export const projectHandlers = {
     return {};
   },
 } satisfies Partial<Handlers>;
+
+/** The API cannot carry an empty list, and here the absent one would permit every kind. */
+function noKindsIn({ spec }: Project): [] | undefined {
+  return spec.namespaceResourceWhitelist?.length === 0 ? [] : undefined;
+}
 
 function declared(given: Project | undefined, call: Call): Project {
   const name = given?.metadata?.name;
