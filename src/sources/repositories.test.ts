@@ -118,6 +118,13 @@ describe("a remote Git repository", () => {
     expect(await textAt(snapshot, "b/file")).toBe("two");
     writeFileSync(join(mirror, "HEAD"), "garbage");
     expect(await textAt(await at("main"), "a/file")).toBe("one");
+    for (const config of ["[core]\nbare = tsue", "[core", "[core]\nrepositoryformatversion = 8"]) {
+      writeFileSync(join(mirror, "config"), config);
+      expect(await textAt(await at("main"), "a/file")).toBe("one");
+      writeFileSync(join(mirror, "config"), config);
+      repo.commit({ "b/file": config });
+      expect(await textAt(await at("main"), "b/file")).toBe(config);
+    }
   });
 
   test("reads files of any size at once, and refuses one past the limit", async () => {

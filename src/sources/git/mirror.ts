@@ -113,7 +113,7 @@ export class Mirror {
 
   /** The remote's refs as they are now. Nothing is fetched. */
   async refs(): Promise<Refs> {
-    return parseRefs(await this.#remote.list(this.#git));
+    return parseRefs(await this.#remote.list(this.#options.git));
   }
 
   async facts(revision: string): Promise<CommitFacts> {
@@ -135,7 +135,7 @@ export class Mirror {
       if (recorded === undefined) throw notCached(this.#remote.shown);
       return { refs: parseRefs(recorded), text: recorded };
     }
-    const listing = await this.#remote.list(this.#git);
+    const listing = await this.#remote.list(this.#options.git);
     await this.#markUsed();
     if (listing !== recorded) {
       await this.#fetches.since(Date.now());

@@ -7,7 +7,7 @@ import { witnessed } from "../../base/telemetry.ts";
 import type { Credentials } from "../credentials.ts";
 import { hostOf } from "../urls.ts";
 import { type Connection, withConnection } from "./connection.ts";
-import { type Git, gitFailure } from "./git.ts";
+import { Git, type GitConfiguration, gitFailure } from "./git.ts";
 import { movedTo } from "./redirects.ts";
 import { sshCause } from "./ssh.ts";
 import { inTurn } from "./turns.ts";
@@ -34,8 +34,9 @@ export class Remote {
     this.#credentials = credentials;
   }
 
-  /** What `ls-remote` prints. */
-  async list(git: Git): Promise<string> {
+  /** What `ls-remote` prints. It runs in no repository, as a damaged copy would fail it and so never be mended. */
+  async list(configuration: GitConfiguration): Promise<string> {
+    const git = new Git({ bare: "/dev/null" }, configuration);
     // For a list of everything, the newer protocol only costs one more request.
     const args = (url: string): string[] => ["-c", "protocol.version=0", "ls-remote", "--", url];
     const result = await this.#follow(git, { args, limit: "listRefsSeconds" });
