@@ -1,4 +1,4 @@
-// conformance/lab/lab bowline node scripts/bench-api.mjs [APPLICATIONS] [STREAMS]
+// npm run lab -- bowline node scripts/bench-api.mjs [APPLICATIONS] [STREAMS]
 // Times the first page of the list of Applications, and syncs with and without open watch streams. Exits 1 if a target
 // is missed.
 import { fork } from "node:child_process";

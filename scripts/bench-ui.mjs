@@ -1,4 +1,4 @@
-// conformance/lab/lab bowline node scripts/bench-ui.mjs [APPLICATIONS] [RESOURCES]
+// npm run lab -- bowline node scripts/bench-ui.mjs [APPLICATIONS] [RESOURCES]
 // Times the list of Applications and a large graph in Chromium, from an empty cache. Exits 1 if a target is missed.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

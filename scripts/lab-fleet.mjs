@@ -60,7 +60,8 @@ export async function declareFleet(size) {
 
   const unsynced = fleet.values();
   return () => {
-    const { name } = unsynced.next().value;
+    const { name } = unsynced.next().value ?? {};
+    if (!name) throw new Error(`all ${size} Applications have been synced; ask for more of them`);
     return Promise.all([new Promise((resolve) => waiting.set(name, resolve)), api(`applications/${name}/sync`, "{}")]);
   };
 }

@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { Failure, messageOf } from "../base/errors.ts";
 import { isObject, stringifyJson } from "../base/json.ts";
 import { Listeners } from "../base/listeners.ts";
+import { insist } from "../base/time.ts";
 import type { Overview } from "../controllers/index.ts";
 import { SECRET_NAME } from "../settings/index.ts";
 import { ApiError } from "../wire/index.ts";
@@ -39,11 +40,22 @@ export class Access {
 
   static async start(overview: Overview): Promise<Access> {
     const [access, inTurn] = [new Access(overview), pLimit(1)];
+    // A try that is still to come will see the newest state.
+    let isDue = false;
+    const attempt = (): Promise<void> =>
+      inTurn(() => {
+        isDue = false;
+        return bootstrap(overview);
+      });
     const review = async (): Promise<void> => {
       access.#rights.review();
       access.#listeners.tell();
-      if (overview.passive || inTurn.pendingCount > 0) return;
-      await inTurn(bootstrap, overview).catch((error) => overview.log.error(`nobody can log in: ${messageOf(error)}`));
+      if (overview.passive || isDue) return;
+      isDue = true;
+      await insist(attempt, (error) => {
+        isDue = true;
+        overview.log.error(`nobody can log in: ${messageOf(error)}`);
+      });
     };
     overview.plane.onChange(review);
     overview.annex.onChange(review);

@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
-import { Alarm, backoff, parseDuration, pause, timestamp } from "./time.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Alarm, backoff, insist, parseDuration, pause, timestamp } from "./time.ts";
 
 test.each([
   ["0", 0],
@@ -42,4 +42,14 @@ test("a ring or a signal ends a wait of any length", async () => {
   stop.abort();
   await Promise.all([stopped, pause(2 ** 40, stop.signal)]);
   expect(woken).toEqual(["ring", "signal"]);
+});
+
+test("work that fails is tried again in the background, until it succeeds", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const [work, onFailure] = [vi.fn().mockRejectedValueOnce("first").mockRejectedValueOnce("second"), vi.fn()];
+  await insist(work, onFailure);
+  expect(work).toHaveBeenCalledTimes(1);
+  await vi.runAllTimersAsync();
+  expect([work.mock.calls.length, onFailure.mock.calls]).toEqual([3, [["first"], ["second"]]]);
 });

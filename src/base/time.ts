@@ -66,3 +66,13 @@ export class Alarm {
     });
   }
 }
+
+/** Resolves after the first try. If that fails, `work` is tried again in the background until it succeeds. */
+export async function insist(work: () => Promise<void>, onFailure: (error: unknown) => void, tries = 1): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    onFailure(error);
+    setTimeout(() => insist(work, onFailure, tries + 1), backoff(tries, { first: 1000, most: 30_000 })).unref();
+  }
+}

@@ -1,12 +1,11 @@
 import { createSecureContext, type SecureContextOptions, type SecureVersion } from "node:tls";
 import { codeOf, Failure, messageOf } from "../base/errors.ts";
-import { backoff } from "../base/time.ts";
+import { insist } from "../base/time.ts";
 import type { Backend } from "../operations/index.ts";
 import { SECRET_NAME } from "../settings/index.ts";
 
 const OWN_SECRET = "argocd-server-tls";
 const YEAR_MILLISECONDS = 365 * 24 * 3_600_000;
-const RETRY_MILLISECONDS = { first: 1000, most: 30_000 };
 
 /**
  * The server's certificate, as its Secret changes. One that cannot be used leaves the one before in place.
@@ -32,20 +31,15 @@ export async function followCertificate(backend: Backend): Promise<() => SecureC
       );
     }
   };
-  const provide = async (attempt: number): Promise<void> => {
-    try {
-      if (!source()) {
-        const made = await selfSigned("argocd-server", backend.namespace);
-        await annex.changeSecret(SECRET_NAME, (values) => (values.text("tls.crt") ? {} : made));
-      }
-      load();
-    } catch (error) {
-      log.error(`the server has no certificate: ${messageOf(error)}`);
-      setTimeout(provide, backoff(attempt, RETRY_MILLISECONDS), attempt + 1).unref();
+  const provide = async (): Promise<void> => {
+    if (!source()) {
+      const made = await selfSigned("argocd-server", backend.namespace);
+      await annex.changeSecret(SECRET_NAME, (values) => (values.text("tls.crt") ? {} : made));
     }
+    load();
   };
   annex.onChange((name) => [OWN_SECRET, SECRET_NAME].includes(name) && load());
-  await provide(1);
+  await insist(provide, (error) => log.error(`the server has no certificate: ${messageOf(error)}`));
   return () => usable;
 }
 
