@@ -144,7 +144,7 @@ export class ApplicationController {
       const isOwned = this.options.owns(key);
       if (isOwned && !memory.isOwned) {
         // Its last owner may have seen a newer commit than this replica has.
-        Object.assign(memory, { resolvedSince: now, compared: undefined });
+        Object.assign(memory, { resolvedSince: now, compared: undefined, failing: undefined });
         this.#queue.add(key, "urgent");
       }
       memory.isOwned = isOwned;

@@ -65,7 +65,9 @@ export class Siblings {
   }
 
   #isBroken(application: Application): boolean {
-    return application.status?.sync?.status === "Unknown" || this.means.memoryOf(application).failing !== undefined;
+    // Nothing here would ever clear the failure of one that has passed to another replica.
+    const { isOwned, failing } = this.means.memoryOf(application);
+    return application.status?.sync?.status === "Unknown" || (isOwned && failing !== undefined);
   }
 
   /** Only a comparison that began after this call counts, whichever replica the Application moves to meanwhile. */
