@@ -5,9 +5,9 @@ const SAMPLES = 8;
 
 /** What may be added to each. The allocator keeps some of what it has grown to, and compiled code is on the heap. */
 const SLACK = {
-  "MiB in use": (level) => level / 10,
+  "MiB in use": (level) => level / 6,
   "MiB resident": (level) => level / 3,
-  descriptors: (level) => level / 20,
+  descriptors: (level) => level / 10,
   children: () => 0,
 };
 

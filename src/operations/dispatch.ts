@@ -1,6 +1,7 @@
 import { Access, ANONYMOUS, type Caller, type Right } from "../access/index.ts";
 import { Failure } from "../base/errors.ts";
 import { redactUrls } from "../base/redact.ts";
+import { whenAborted } from "../base/signals.ts";
 import { witnessed } from "../base/telemetry.ts";
 import { pause } from "../base/time.ts";
 import type { Overview } from "../controllers/index.ts";
@@ -100,8 +101,7 @@ class Session {
     private readonly who: Credentials | { caller: Caller },
     outer: AbortSignal | undefined,
   ) {
-    outer?.addEventListener("abort", () => this.close(), { signal: this.signal });
-    if (outer?.aborted) this.close();
+    if (outer) whenAborted(outer, () => this.close(), this.signal);
   }
 
   get signal(): AbortSignal {

@@ -1,3 +1,4 @@
+import { whenAborted } from "../../base/signals.ts";
 import { nameKey } from "../../live/index.ts";
 import { type Application, annotation } from "../../model/index.ts";
 import { Termination } from "../../sync/index.ts";
@@ -37,8 +38,7 @@ export class Supervision {
 
   /** Stops the task, to be resumed, when a signal fires. */
   stopOn(signal: AbortSignal): void {
-    if (signal.aborted) this.stop(signal.reason);
-    signal.addEventListener("abort", () => this.stop(signal.reason), { signal: this.signal });
+    whenAborted(signal, () => this.stop(signal.reason), this.signal);
   }
 
   /** Waits until something holds of the Application, looking again when it or the configuration changes, and by `at`. */
