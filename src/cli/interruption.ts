@@ -1,9 +1,7 @@
 import { setMaxListeners } from "node:events";
+import { orAfter } from "../base/signals.ts";
 import { Termination } from "../sync/index.ts";
 import { EXIT } from "./exit.ts";
-
-// About 25 days. Node fires a longer timer at once.
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** Ctrl-C and a time limit end a sync in good order, so that no hook is left with its finalizer. */
 export function interruption(milliseconds: number | undefined): AbortSignal {
@@ -23,10 +21,5 @@ export function interruption(milliseconds: number | undefined): AbortSignal {
 }
 
 export function timeLimited(signal: AbortSignal, milliseconds: number | undefined): AbortSignal {
-  if (!milliseconds || milliseconds > LONGEST_TIMER) return signal;
-  const limit = new AbortController();
-  setTimeout(() => limit.abort(new Termination(`timed out after ${milliseconds / 1000} s`)), milliseconds).unref();
-  const either = AbortSignal.any([signal, limit.signal]);
-  setMaxListeners(0, either);
-  return either;
+  return orAfter(signal, milliseconds, new Termination(`timed out after ${(milliseconds ?? 0) / 1000} s`));
 }

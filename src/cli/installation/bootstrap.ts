@@ -1,3 +1,4 @@
+import { orAfter } from "../../base/signals.ts";
 import { count } from "../../base/text.ts";
 import { parseDuration } from "../../base/time.ts";
 import { awaitHealth, type Found } from "../../engine/index.ts";
@@ -78,7 +79,7 @@ const READY_MILLISECONDS = 120_000;
 
 /** Within a limit, as one of them may in turn be waiting for one that has failed. */
 async function awaitFleet(some: Found[], { world }: Fleet, signal: AbortSignal): Promise<void> {
-  const enough = AbortSignal.any([signal, AbortSignal.timeout(READY_MILLISECONDS)]);
+  const enough = orAfter(signal, READY_MILLISECONDS);
   await Promise.allSettled(
     some.map(async (found) => {
       const { application, comparison } = await inspect(found, world);

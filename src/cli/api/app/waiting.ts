@@ -1,5 +1,6 @@
 import { Failure } from "../../../base/errors.ts";
 import { isNewer } from "../../../base/objects/index.ts";
+import { orAfter } from "../../../base/signals.ts";
 import { pause, timestamp } from "../../../base/time.ts";
 import type { Application } from "../../../model/index.ts";
 import { ApiError, type Operations, type ResponseOf } from "../../../wire/index.ts";
@@ -24,7 +25,7 @@ async function* statesOf(
   { looks = false } = {},
 ): AsyncGenerator<Application> {
   for (let uid: string | undefined; !signal.aborted; ) {
-    const round = AbortSignal.any([signal, ...(looks ? [AbortSignal.timeout(LOOK_MILLISECONDS)] : [])]);
+    const round = looks ? orAfter(signal, LOOK_MILLISECONDS) : signal;
     try {
       const events = await api.stream("applications.watch", naming, { signal: round });
       const current = await api.call("applications.get", naming, { signal: round });
@@ -84,7 +85,7 @@ export async function awaitGoal(
   { seconds, narrates, signal }: { seconds: number; narrates: boolean; signal: AbortSignal },
 ): Promise<Outcome> {
   const over = new AbortController();
-  const limit = AbortSignal.any([signal, over.signal, ...(seconds > 0 ? [AbortSignal.timeout(seconds * 1000)] : [])]);
+  const limit = orAfter(AbortSignal.any([signal, over.signal]), Math.max(seconds, 0) * 1000);
   const seen = new Map<string, Row>();
   try {
     for await (const application of statesOf(api, naming, limit, { looks: goal.selects !== undefined })) {
