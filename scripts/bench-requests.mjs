@@ -4,7 +4,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { request } from "node:http";
+import { Agent, request } from "node:http";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
@@ -89,10 +89,10 @@ const CASES = [
   ["a patch of 5 million maps", "yamlNodes", () => patch(maps(5e6))],
 ];
 
-/** The whole answer as text. A server that refuses early closes the connection on a sender. */
+/** The whole answer as text. Without keep-alive, an early refusal would close the connection on the sender. */
 async function send(url, { method = "POST", path, headers, body }, token) {
   const all = { "content-type": "application/json", authorization: `Bearer ${token}`, ...headers };
-  const sending = request(url + path, { method, headers: all, agent: false });
+  const sending = request(url + path, { method, headers: all, agent: new Agent({ keepAlive: true }) });
   sending.on("error", () => {});
   if (body instanceof Readable) body.pipe(sending);
   else sending.end(body);
