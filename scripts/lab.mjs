@@ -53,6 +53,8 @@ export async function prepareLab() {
     work,
     env: {
       ...process.env,
+      // A lab talks only to loopback, and to read a bundle of certificates doubles the time in which the CLI starts.
+      NODE_EXTRA_CA_CERTS: undefined,
       PATH: `${commands}:${process.env.PATH}`,
       BOWLINE_HELM3: join(commands, "helm3"),
       TMPDIR: work,
