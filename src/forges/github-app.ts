@@ -6,6 +6,8 @@ import { Failure } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { type Api, route } from "./api.ts";
 import type { GitHubApp } from "./forge.ts";
+import { addressOf } from "./http.ts";
+import { unlessLimited } from "./rate-limits.ts";
 
 // A token lasts an hour, and must outlast the listing that starts with it.
 const tokens = new LRUCache<string, string>({ max: 1000, ttl: 30 * 60_000 });
@@ -19,13 +21,18 @@ export async function installationToken(app: GitHubApp, { address, owner, connec
   const key = digest([address, app.id, app.installationId || owner, app.privateKey]);
   const known = tokens.get(key);
   if (known) return known;
-  const api = connect(appToken(app));
+  // The App signs anew each time, so its requests' headers do not tell that it is the one that was told to rest.
+  const client = digest([address, app.id, app.privateKey]);
+  const token = await unlessLimited(client, addressOf(address), () => newToken(connect(appToken(app)), app, owner));
+  tokens.set(key, token);
+  return token;
+}
+
+async function newToken(api: Api, app: GitHubApp, owner: string): Promise<string> {
   const id = app.installationId || (await installationOn(api, owner));
   if (!id) throw new Failure("invalid", `GitHub App ${app.id} is not installed on ${owner}`);
   const path = route`app/installations/${id}/access_tokens`;
-  const { token } = await api.send("POST", path, {}, z.object({ token: z.string().min(1) }));
-  tokens.set(key, token);
-  return token;
+  return (await api.send("POST", path, {}, z.object({ token: z.string().min(1) }))).token;
 }
 
 async function installationOn(api: Api, owner: string): Promise<number | undefined> {

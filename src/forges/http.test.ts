@@ -82,6 +82,21 @@ test("a private certificate is trusted only through caRef or insecure", async ()
   await expect(list({})).rejects.toThrow("self-signed certificate");
 });
 
+test("a GitHub App asks for no token while its rate limit lasts", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { address, requests } = await serve(() => ({ status: 429, headers: { "retry-after": "600" } }));
+  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+  const gitHubApp = async () => ({ id: 7, privateKey: privateKey.export({ type: "pkcs1", format: "pem" }) });
+  const spec = { github: { api: address, owner: "acme", repo: "shop", appSecretName: "app" } };
+  const requestsAfter = async (seconds) => {
+    vi.setSystemTime(Date.now() + seconds * 1000);
+    await expect(listPullRequests(spec, { ...lookup, gitHubApp })).rejects.toThrow("the rate limit is used up");
+    return requests.length;
+  };
+  expect([await requestsAfter(0), await requestsAfter(599), await requestsAfter(1)]).toEqual([1, 1, 2]);
+});
+
 test("a GitHub App finds its installation, and trades its signature for a token once", async () => {
   const { publicKey, privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
   const { address, requests } = await serve((url, request) => {

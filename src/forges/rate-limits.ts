@@ -44,7 +44,7 @@ const REST = { unnamed: 60_000, most: 3_600_000 };
 const resting = new LRUCache<string, { until: number; end: number | undefined }>({ max: 1000 });
 
 /** Asks, unless a rate limit still lasts for `client`. GitHub may ban one that goes on asking. */
-export async function unlessLimited(client: string, url: URL, ask: () => Promise<Answer>): Promise<Answer> {
+export async function unlessLimited<T>(client: string, url: URL, ask: () => Promise<T>): Promise<T> {
   const rest = resting.get(client);
   if (rest && Date.now() < rest.until) throw new RateLimited(url, rest.end);
   try {
