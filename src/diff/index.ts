@@ -13,3 +13,4 @@ export {
   withoutOurUpdates,
 } from "./ownership.ts";
 export { guess, predict, release, withoutSideEffects } from "./predict.ts";
+export { isAtMost } from "./quantity.ts";

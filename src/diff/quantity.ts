@@ -9,6 +9,11 @@ export function sameQuantity(a: Json | undefined, b: Json | undefined): boolean 
   return x !== undefined && x === y;
 }
 
+export function isAtMost(quantity: Json | undefined, limit: Json | undefined): boolean {
+  const [x, y] = [billionths(quantity), billionths(limit)];
+  return x !== undefined && y !== undefined && x <= y;
+}
+
 function billionths(quantity: Json | undefined): bigint | undefined {
   if (typeof quantity === "object") return undefined;
   const match = /^([+-]?(?=\.?\d)\d{0,30})(?:\.(\d{0,30}))?(?:[eE]([+-]?\d\d?)|([a-zA-Z]*))$/.exec(String(quantity));

@@ -1,6 +1,5 @@
 import { messageOf } from "../base/errors.ts";
 import type { KubeObject } from "../base/objects/index.ts";
-import { listAt, valueAt } from "../base/objects/index.ts";
 import { redactSecrets } from "../base/redact.ts";
 import { type Cause, hasStatus, KubeError } from "../kube/index.ts";
 
@@ -21,18 +20,13 @@ export function isImmutable({ message }: Cause): boolean {
   return IMMUTABLE.test(message);
 }
 
-/** Whether a new object is refused only for the name, the addresses or the node ports that the old one still holds. */
-export function isInTheWay(error: unknown, { spec }: KubeObject): boolean {
-  if (!isInvalid(error)) return hasStatus(error, 409);
-  const nodePorts = listAt(spec, "ports").map((port) => valueAt(port, "nodePort"));
-  const held = [...listAt(spec, "clusterIPs"), ...nodePorts, valueAt(spec, "healthCheckNodePort")].map(String);
-  const isHeld = (message: string): boolean =>
-    message.split(/[\s"]+/).some((word) => held.includes(word.replace(/:$/, "")));
-  return error.causes.every(({ message }) => message.includes("already allocated") && isHeld(message));
-}
-
-export function exceedsQuota(error: unknown): error is KubeError {
-  return hasStatus(error, 403) && error.message.includes("exceeded quota");
+/** What an object asks too much of, if that is why it is refused. */
+export function exceededQuota(error: unknown): { name: string; used?: string; limit?: string }[] | undefined {
+  const lists =
+    hasStatus(error, 403) && /exceeded quota: \S+ requested: \S+ used: (\S+), limited: (\S+)/.exec(error.message);
+  if (!lists) return undefined;
+  const [used = [], limits = []] = lists.slice(1).map((list) => list.split(",").map((pair) => pair.split("=")));
+  return used.map(([name = "", amount], i) => ({ name, used: amount, limit: limits[i]?.[1] }));
 }
 
 export function lacksApply(error: unknown): boolean {

@@ -1,4 +1,4 @@
-import { Failure, messageOf } from "../base/errors.ts";
+import { Failure } from "../base/errors.ts";
 import {
   formatPath,
   isCrd,
@@ -13,9 +13,10 @@ import { migratedFields, sameSubstance, withoutOurUpdates } from "../diff/index.
 import { hasStatus } from "../kube/index.ts";
 import { addressOf } from "../live/index.ts";
 import { optionsOf, type Write } from "./job.ts";
-import { exceedsQuota, isImmutable, isInTheWay, isInvalid, isUndeclaredField, lacksApply } from "./refusals.ts";
+import { isImmutable, isInvalid, isUndeclaredField, lacksApply } from "./refusals.ts";
 import { removeAndWait } from "./remove.ts";
 import { repair } from "./repair.ts";
+import { checkSuccessor } from "./successor.ts";
 
 export type Written = {
   object: KubeObject;
@@ -93,21 +94,8 @@ function replace(job: Write, live: KubeObject): Promise<KubeObject> {
 }
 
 async function recreate(job: Write, live: KubeObject): Promise<Written> {
-  const { client, resource, target, dryRun } = job;
-  // The server validates a new object before it notices the old one, so nothing is deleted for a manifest that would
-  // then be refused.
-  const refusalOf = (object: KubeObject): Promise<unknown> =>
-    client.create(addressOf(resource, target.ref), object, { dryRun: true }).then(
-      () => undefined,
-      (error) => error,
-    );
-  const refusal = await refusalOf(target.object);
-  if (refusal && !isInTheWay(refusal, live)) {
-    // The refusal says how much is asked for. If that is what the old one takes, its going makes room.
-    const ofOld =
-      exceedsQuota(refusal) && (await refusalOf(without(live, [["metadata", "resourceVersion"], ["status"]])));
-    if (!exceedsQuota(ofOld) || messageOf(ofOld) !== messageOf(refusal)) throw refusal;
-  }
+  const { resource, target, dryRun } = job;
+  await checkSuccessor(job, live);
   if (dryRun) return { object: target.object, outcome: "recreated" };
   await removeAndWait(job, resource, live);
   return { object: await apply(job), outcome: "recreated" };

@@ -287,7 +287,6 @@ describe.concurrent("sync options", () => {
   });
 
   test("Force takes over the old object's node port and share of a quota, and no more", async ({ app, expect }) => {
-    const hard = { "services.nodeports": "2" };
     const at = (name, ...nodePorts) =>
       service(name, {
         type: "NodePort",
@@ -298,13 +297,33 @@ describe.concurrent("sync options", () => {
       app.declare(withOptions(at("own", ...nodePorts), "Replace=true,Force=true"));
       return app.bowline("sync");
     };
-    await app.apply(at("own", 30_011), at("other", 30_012), object("v1", "ResourceQuota", "q", { spec: { hard } }));
-    await expect.poll(async () => (await app.get("quota/q")).status.used, { timeout: 60_000 }).toEqual(hard);
+    const limit = async (hard) => {
+      await app.apply(object("v1", "ResourceQuota", "q", { spec: { hard } }));
+      const status = async () => (await app.get("quota/q")).status;
+      await expect.poll(status, { timeout: 60_000 }).toEqual({ hard, used: { "services.nodeports": "2" } });
+    };
+    await app.apply(at("own", 30_011), at("other", 30_012));
     const first = await uid();
-    expect((await force(30_013, 30_014)).stderr).toContain("exceeded quota");
+    expect((await force(30_011, 30_012)).stderr).toContain("already allocated");
+    expect((await force(30_011, 30_011)).stderr).toContain("already allocated");
+    await limit({ "services.nodeports": "1" });
+    expect((await force(30_011)).stderr).toContain("exceeded quota");
+    await limit({ "services.nodeports": "2" });
+    expect((await force(30_011, 30_014)).stderr).toContain("exceeded quota");
     expect(await uid()).toBe(first);
     expect(await force(30_011)).toMatchObject({ exitCode: 0 });
     expect(await uid()).not.toBe(first);
+  });
+
+  test("Force makes a Job anew under a quota that it fills", async ({ app, expect }) => {
+    const hard = { "count/jobs.batch": "1" };
+    app.declare(withOptions(job("once"), "Replace=true,Force=true"));
+    await app.sync();
+    await app.apply(object("v1", "ResourceQuota", "q", { spec: { hard } }));
+    await expect.poll(async () => (await app.get("quota/q")).status.used, { timeout: 60_000 }).toEqual(hard);
+    const { uid } = (await app.get("job/once")).metadata;
+    await app.sync();
+    expect((await app.get("job/once")).metadata.uid).not.toBe(uid);
   });
 
   test("CreateNamespace makes the namespace, and keeps managedNamespaceMetadata on it", async ({ app, expect }) => {
