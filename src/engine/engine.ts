@@ -14,8 +14,7 @@ import {
   type RenderSettings,
 } from "../render/index.ts";
 import type { Settings } from "../settings/index.ts";
-import type { Tree } from "../sources/index.ts";
-import { Repositories, type RepositoriesOptions } from "../sources/index.ts";
+import { Repositories, type RepositoriesOptions, type Tree } from "../sources/index.ts";
 
 export type EngineOptions = RepositoriesOptions &
   Pick<RendererOptions, "plugins" | "sidecars" | "toolPlugins"> & {

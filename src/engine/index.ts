@@ -11,6 +11,7 @@ export {
   isOutOfSync,
   leftForPerson,
   objectOf,
+  rivalFor,
 } from "./compare.ts";
 export { Declarations, declaredIn } from "./declarations.ts";
 export { abandonHooks, deleteObjects, releaseHooks } from "./delete.ts";

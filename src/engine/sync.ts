@@ -107,7 +107,7 @@ export async function planFor(
     // An object that this sync has applied before a restart is in sync now, and its health must still be waited for.
     objects: objects.flatMap((each) =>
       each.role === "declared"
-        ? { target: each.target, synced: !each.verdict.difference && !applied.has(refKey(each.ref)) }
+        ? { target: each.target, synced: !each.verdict.difference && !applied.has(refKey(each.ref)), isNew: !each.live }
         : [],
     ),
     extraneous: objects.flatMap((each) => (each.role === "extraneous" ? each.live : [])),

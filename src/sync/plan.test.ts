@@ -18,7 +18,11 @@ const target = (each) =>
 const planFor = ({ objects = [], hooks = [], extraneous = [] }, request = {}) =>
   plan(
     {
-      objects: objects.map((each) => ({ target: target(each), synced: each.metadata.name === "synced" })),
+      objects: objects.map((each) => ({
+        target: target(each),
+        synced: each.metadata.name === "synced",
+        isNew: each.metadata.name === "new",
+      })),
       hooks: hooks.map(target),
       extraneous: extraneous.map((each) => target(each).object),
     },
@@ -116,17 +120,11 @@ test("a request can leave out hooks, objects in sync, or all but some objects", 
   expect(outlineOf({ resources })).toEqual(["Sync old"]);
 });
 
-test("a sync that replaces an Application prunes last, and in the usual order", () => {
+test("a sync that replaces an Application prunes that last, and all else in its turn", () => {
   const own = (kind, name, wave) => argo(object("argoproj.io/v1alpha1", kind, name), { "sync-wave": wave });
-  const extraneous = [own("AppProject", "team", -1), own("Application", "web", 0)];
-  expect(outline(planFor({ objects: [own("Application", "web2", 5)], extraneous }))).toEqual([
-    "Sync web2",
-    "Sync web",
-    "Sync team",
-  ]);
-  expect(outline(planFor({ objects: [own("Application", "synced", 5)], extraneous }))).toEqual([
-    "Sync web",
-    "Sync team",
-    "Sync synced",
-  ]);
+  const extraneous = [own("AppProject", "team", -1), own("Application", "web", 0), configMap("plain")];
+  const beside = (name, prune) => outline(planFor({ objects: [own("Application", name, 5)], extraneous }, { prune }));
+  expect(beside("new", true)).toEqual(["Sync plain", "Sync new", "Sync web", "Sync team"]);
+  expect(beside("edited", true)).toEqual(["Sync plain,web", "Sync team", "Sync edited"]);
+  expect(beside("new", false)).toEqual(["Sync plain,web", "Sync team", "Sync new"]);
 });

@@ -18,7 +18,7 @@ export type Plan = { waves: Wave[]; onFailure: Wave[] };
 
 /** What a comparison has found. */
 export type Findings = {
-  objects: { target: Target; synced: boolean }[];
+  objects: { target: Target; synced: boolean; isNew: boolean }[];
   hooks: Target[];
   /** What the Application owns and no longer declares. */
   extraneous: KubeObject[];
@@ -40,7 +40,7 @@ export function plan(findings: Findings, request: SyncRequest): Plan {
     .filter(chosen);
   const hooks = skipHooks ? [] : findings.hooks.flatMap((target) => hookTasks(target));
   const writes = foundationsFirst([...applies, ...hooks]);
-  const prunes = pruneTasks(findings, writes, syncOptions).filter(chosen);
+  const prunes = pruneTasks(findings, writes, request).filter(chosen);
   const tasks = [...writes, ...prunes];
   const waves = PHASES.flatMap((phase) => wavesOf(tasks, phase));
   if (findings.namespace) waves.unshift(namespaceWave(findings.namespace, waves[0]));
@@ -96,11 +96,13 @@ function foundationsFirst(tasks: (ApplyTask | HookTask)[]): Task[] {
 }
 
 /** Objects go in the opposite order to that in which they came: their waves swap places, highest with lowest. */
-function pruneTasks({ extraneous, objects }: Findings, others: Task[], syncOptions: string[] | undefined): PruneTask[] {
+function pruneTasks(
+  { extraneous, objects }: Findings,
+  others: Task[],
+  { prune, syncOptions }: SyncRequest,
+): PruneTask[] {
   // An Application that is renamed leaves its objects to the new one only if that is there before it goes.
-  const hasHeirs =
-    extraneous.map(refOf).some(isControlKind) &&
-    objects.some(({ target, synced }) => !synced && isControlKind(target.ref));
+  const hasHeirs = prune && objects.some(({ target, isNew }) => isNew && isControlKind(target.ref));
   const waves = unique(extraneous.map(waveOf)).sort((a, b) => a - b);
   const last = others.reduce(
     (most, { phase, wave }) => (phase === "Sync" ? Math.max(most, wave) : most),
@@ -108,7 +110,7 @@ function pruneTasks({ extraneous, objects }: Findings, others: Task[], syncOptio
   );
   return extraneous.map((live) => {
     const turn = waves.length - 1 - waves.indexOf(waveOf(live));
-    const isLast = hasHeirs || syncOption("PruneLast", syncOptions, live) === "true";
+    const isLast = (hasHeirs && isControlKind(refOf(live))) || syncOption("PruneLast", syncOptions, live) === "true";
     const wave = isLast ? last + 1 + turn : (waves[turn] ?? 0);
     return { action: "prune", phase: "Sync", wave, ref: refOf(live), live };
   });

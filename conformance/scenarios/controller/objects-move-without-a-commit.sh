@@ -22,13 +22,13 @@ is '' kubectl -n argocd get application "$APP" --ignore-not-found -o name
 APP=$NAME-renamed status Synced
 is "$uid" value configmap precious .metadata.uid
 
-# The same where a parent renames its child.
+# The same where a parent renames its child, though the old one may take the objects back before it goes.
 child() {
   put parent/child.yaml <<END
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata: {name: $NAME-$1, namespace: argocd, finalizers: [resources-finalizer.argocd.argoproj.io], annotations: {argocd.argoproj.io/sync-wave: "$2"}}
-spec: {project: default, source: {repoURL: "@REPO@", path: three, targetRevision: main}, destination: {name: in-cluster, namespace: $NAME}, syncPolicy: {automated: {selfHeal: true}}}
+spec: {project: default, source: {repoURL: "@REPO@", path: three, targetRevision: main}, destination: {name: in-cluster, namespace: $NAME}, syncPolicy: {automated: {}}}
 END
   commit
 }
@@ -39,3 +39,24 @@ child new 1; refresh
 is '' kubectl -n argocd get application "$NAME-old" --ignore-not-found -o name
 APP=$NAME-new status Synced
 is "$uid" value configmap inherited .metadata.uid
+
+# A renamed set cannot have the old one's Applications, so the sync fails, and nothing is pruned.
+set_called() {
+  put sets/set.yaml <<END
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: $NAME-$1, namespace: argocd}
+spec:
+  generators: [{list: {elements: [{}]}}]
+  template:
+    metadata: {name: $NAME-member}
+    spec: {project: default, source: {repoURL: "@REPO@", path: four}, destination: {name: in-cluster, namespace: $NAME}, syncPolicy: {automated: {}}}
+END
+  commit
+}
+cm generated | put four/all.yaml
+APP=$NAME-sets
+set_called old; app '{spec: {source: {path: sets}}}'; sync; is yes exists configmap generated
+uid=$(value configmap generated .metadata.uid)
+set_called new; start_sync '{prune: true}'; ends Failed; like 'belongs to' problems
+is "$uid" value configmap generated .metadata.uid

@@ -1,12 +1,12 @@
 import { refKey } from "../../base/objects/index.ts";
 import {
   type Compared,
-  type Comparison,
   evidenceOf,
   isBraked,
   isOutOfSync,
   leftForPerson,
   objectOf,
+  rivalFor,
 } from "../../engine/index.ts";
 import {
   type Application,
@@ -67,7 +67,7 @@ function automatedSync(application: Application, observation: GoodLook, params: 
   const tried = last && !succeeds && wasTried(last, application, revisions) ? last : undefined;
   if (tried && tried.phase !== "Succeeded")
     return refuse(`Failed last sync attempt to ${revisions.join(", ")}: ${tried.message}`);
-  const again = (automated.selfHeal ? due : due.filter(wasPutOff(observation.comparison, tried))).filter(
+  const again = (automated.selfHeal ? due : due.filter(isUnfinished(application, observation, tried))).filter(
     ({ role, ref }) => role !== "extraneous" || !doubtFrom(observation.brokenSiblings, ref),
   );
   if (tried ? again.length === 0 && (due.length > 0 || !automated.selfHeal) : observation.isBlocked)
@@ -87,16 +87,25 @@ function automatedSync(application: Application, observation: GoodLook, params: 
   return { to: "sync", operation: isPartial ? limitedTo(due, operation) : operation };
 }
 
-/** Whether a prune was left for later, and so is due even without self-heal. */
-function wasPutOff({ brake }: Comparison, last: OperationState | undefined): (object: Compared) => boolean {
+/** What is due even without self-heal: a prune that was put off, and an object that another Application has left behind. */
+function isUnfinished(
+  application: Application,
+  { comparison: { brake }, placement: { world } }: GoodLook,
+  last: OperationState | undefined,
+): (object: Compared) => boolean {
   // A sync that caught up on some prunes has no record of the others.
   const wasCatchingUp = Boolean(last?.operation.sync?.autoHealAttemptsCount);
   // Argo CD's format has no field for the reason of a result, and this must outlast a restart.
   const doubted = new Set(
     last?.syncResult?.resources?.filter(({ message }) => message?.includes(MAY_HAVE_MOVED)).map(refKey),
   );
-  return ({ role, ref, live }) =>
-    role === "extraneous" && (wasCatchingUp || isBraked(brake, live) || doubted.has(refKey(ref)));
+  const { claims } = evidenceOf(application, [], world);
+  return (object) => {
+    const { role, ref, live } = object;
+    if (role === "extraneous") return wasCatchingUp || isBraked(brake, live) || doubted.has(refKey(ref));
+    // Only once, as the mark may be that of another installation, which would take the object back.
+    return !wasCatchingUp && rivalFor(object, application, world) !== undefined && !claims.declarer(ref);
+  };
 }
 
 function wasTried({ operation, syncResult }: OperationState, application: Application, revisions: string[]): boolean {

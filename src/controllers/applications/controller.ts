@@ -6,8 +6,7 @@ import { tally, witnessed } from "../../base/telemetry.ts";
 import { Alarm } from "../../base/time.ts";
 import { declaredIn, type Engine, type Site } from "../../engine/index.ts";
 import type { Connection } from "../../kube/index.ts";
-import type { Entry } from "../../live/index.ts";
-import { type Change, nameKey } from "../../live/index.ts";
+import { type Change, type Entry, nameKey } from "../../live/index.ts";
 import {
   type Application,
   cascadeOf,
@@ -23,8 +22,7 @@ import type { Plane } from "../plane.ts";
 import { Sites } from "../sites.ts";
 import { attributesOf, type Context, type Memory, PRIORITIES, type Priority } from "./context.ts";
 import { Dependents } from "./dependencies.ts";
-import type { Opinion } from "./opinion.ts";
-import { opinionOn } from "./opinion.ts";
+import { type Opinion, opinionOn } from "./opinion.ts";
 import { orphansOf } from "./orphans.ts";
 import { admit, clusterIfAny, type Placement } from "./placement.ts";
 import { reconcile } from "./reconcile.ts";
@@ -251,6 +249,7 @@ export class ApplicationController {
       this.#memoryOf(other).changed.ring();
       this.#queue.add(other, "poll");
     }
+    if (!after) this.#lookAt(this.applications.filter(sharesObjects));
     if (after && before && !equal(before.spec, after.spec))
       Object.assign(memory, { resolvedSince: Date.now(), setbacks: undefined });
     if (!after || !before || asksSomethingNew(before, after)) this.#queue.add(key, "urgent");
@@ -292,4 +291,8 @@ export class ApplicationController {
     if (before && after && before.owner === after.owner) return;
     for (const key of this.#context.orphanWatchers.get(`${server} ${entry.namespace}`)) this.#queue.add(key, "idle");
   }
+}
+
+function sharesObjects({ status }: Application): boolean {
+  return status?.conditions?.some(({ type }) => type === "SharedResourceWarning") ?? false;
 }
