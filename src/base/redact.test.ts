@@ -64,6 +64,9 @@ test("a Secret with too many keys and annotations to search has all its annotati
 
 test.each([
   ["https://bot:ab/cd@git.example/x.git", "https://git.example/x.git"],
+  ["https://me@corp.example:ab/cd@git.example/x.git", "https://git.example/x.git"],
+  ["https://bot:/abcd@git.example/x.git", "https://git.example/x.git"],
+  ["https://me@git.example:8443/x@v1", "https://git.example:8443/x@v1"],
   ["oci://registry.example:5000/x@sha256:1", "oci://registry.example:5000/x@sha256:1"],
   ["https://[::1]/x@y", "https://[::1]/x@y"],
 ])("%s is shown as %s", (url, shown) => {

@@ -15,7 +15,7 @@ export function isSecret({ apiVersion, kind }: KubeObject): boolean {
 /** Takes the user name and password out of every URL in a message. */
 export function redactUrls(text: string): string {
   // A password should have no slash, and often has. What follows the colon is then no port.
-  return text.replace(/(\b[a-z][a-z0-9+.-]{0,20}:\/\/)(?:[^\s/:@[]+:(?!\d*\/)[^\s@"]{0,300}(?=@))?[^\s/]*@/gi, "$1");
+  return text.replace(/(\b[a-z][a-z0-9+.-]{0,20}:\/\/)(?:[^\s/:[]+:(?!\d+\/)[^\s@"]{0,300}(?=@))?[^\s/]*@/gi, "$1");
 }
 
 /** Takes the values of those of `objects` that are Secrets out of a message, plain or in base64. */

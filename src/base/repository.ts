@@ -17,13 +17,13 @@ export function normalAddress(url: string): string {
     .replace(/\.git$/, "");
 }
 
-/** The same without a final slash, a default port or the user of HTTP, none of which may lead past a rule that forbids. */
+/** The same without a needless slash, a default port or the user of HTTP, none of which may lead past a rule. */
 export function plainAddress(url: string): string {
   return normalAddress(
     withoutFinalSlash(url.trim())
       .replace(/^(https?:\/\/)[^/]*@/i, "$1")
       .replace(/^([^/]*\/\/[^/]+?)\.?(?::0*(?:22|80|443))?\//, "$1/"),
-  );
+  ).replace(/(?<![:/])\/{2,}/, "/");
 }
 
 /** What a server may read past: dot segments, a doubled slash, a query, or the escape of a character that needs none. */
@@ -31,10 +31,12 @@ const ROUNDABOUT = /[/:]\.{1,2}(\/|$)|\/\.git\/*$|[^:]\/\/|[?#\\]|%(2[5d-f]|3\d|
 
 /** Whether an address could lead elsewhere than it seems to, so that no pattern or prefix can vouch for it. */
 export function isRoundabout(url: string): boolean {
-  // Over SSH, a second slash after the host makes the path absolute.
   const plain = url
     .trim()
     .replace(/^file:\/\//i, "")
+    // GitLab's API names a project by its path, with the slashes escaped.
+    .replace(/(?<=\/api\/v4\/projects\/)[^/]+/, (project) => project.replace(/%2f/gi, "/"))
+    // Over SSH, a second slash after the host makes the path absolute.
     .replace(/^(ssh:\/\/[^/]+\/)\//i, "$1");
   return ROUNDABOUT.test(plain.replace(/^(https?:\/\/)[\w.%+~-]+@/i, "$1"));
 }

@@ -48,9 +48,10 @@ export function forbidsRepository(project: Project, url: string, scoped: string[
   const names = (pattern: string, text: string): boolean => matchGlob(normalAddress(pattern), text, { separator: "/" });
   const exceptions = sourceRepos.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1));
   const isInDoubt = isRoundabout(url) && !sourceRepos.some((pattern) => normalAddress(pattern) === address);
-  const denied = exceptions.some(
-    (pattern) => isInDoubt || names(pattern, address) || names(plainAddress(pattern), plainAddress(url)),
-  );
+  // Without its user, an exception that is about any user would name addresses that have none.
+  const namesPlain = (pattern: string): boolean =>
+    !/^https?:\/\/\*+@/i.test(pattern) && names(plainAddress(pattern), plainAddress(url));
+  const denied = exceptions.some((pattern) => isInDoubt || names(pattern, address) || namesPlain(pattern));
   // An exception also permits everything that it does not name.
   const permitted =
     exceptions.length > 0 ||

@@ -50,6 +50,13 @@ describe("sources", () => {
     [["*", "!https://h.test/group/**"], "https://a@h.test:443/group/x", false],
     [["*", "!https://h.test/group/**"], "git@h.test:group/x", true],
     [["*", "!ssh://git@H.test:org/test"], "git@h.test:org/test", false],
+    [["*", "!ssh://git@h.test/srv/**"], "ssh://git@h.test//srv/x", false],
+    [["*", "!git@h.test:group/**"], "git@h.test:/group/x", false],
+    [["*", "!https://*@h.test/**"], "https://h.test/a/b", true],
+    [["*", "!https://*@h.test/**"], "https://token@h.test/a/b", false],
+    [["*", "!https://org@h.test/**"], "https://h.test/a/b", false],
+    [["https://h.test/**"], "https://h.test/api/v4/projects/acme%2Fcharts/packages/helm/stable", true],
+    [["https://h.test/**"], "https://h.test/api/v4/projects/acme%2F..%2Fx/packages/helm/stable", false],
   ])("%j admits %s: %s", (sourceRepos, url, expected) => {
     expect(admits({ sourceRepos }, { urls: [url] })).toBe(expected);
   });
@@ -136,6 +143,8 @@ describe("signatures", () => {
       expect(demand(spec, address)).toEqual({ mode: "strict", keys: ["A"] });
     expect(demand(spec, "https://git.example.com/org/bank").mode).toBe("head");
     expect(demand(spec, "https://other.example.com/org/shop")).toBeUndefined();
+    for (const address of ["ssh://git@h.test//srv/x.git", "git@h.test:/srv/x.git"])
+      expect(demand(integrity(policy("head", "ssh://git@h.test/srv/*")), address).mode).toBe("head");
     expect(demand(integrity(policy("none", "*")))).toBeUndefined();
     expect(demand({ signatureKeys: [{ keyID: "B" }] })).toEqual({ mode: "head", keys: ["B"] });
   });

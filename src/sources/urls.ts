@@ -45,7 +45,7 @@ export function checkAddress(url: string): void {
   if (url === "" || url.startsWith("-") || /[\0\n]/.test(url)) {
     throw new Failure("invalid", `${JSON.stringify(redactUrls(url))} is not a repository's address`);
   }
-  if (/^[a-z+]+:\/\/(?:[^/]*:[^/]*|[^/:@[]+:(?!\d*\/).*)@/i.test(url)) {
+  if (/^[a-z+]+:\/\/(?:[^/]*:[^/]*|[^/:[]+:(?!\d+\/).*)@/i.test(url)) {
     throw new Failure("unsupported", `${redactUrls(url)}: bowline does not take credentials in a repository's address`);
   }
 }
