@@ -11,11 +11,13 @@ const MAX_LINKS = 40;
  * Refuses one that is absolute or climbs above the root. `subject` says who named it.
  */
 export function joinPath(folder: string, path: string, subject: string): string {
+  if (leavesRoot(folder, path)) throw new Failure("refused", `${subject}: ${path} is outside the repository`);
   const joined = posix.join(folder, path).replace(/\/$/, "");
-  if (posix.isAbsolute(path) || climbsOut(joined)) {
-    throw new Failure("refused", `${subject}: ${path} is outside the repository`);
-  }
   return joined === "." ? "" : joined;
+}
+
+export function leavesRoot(folder: string, path: string): boolean {
+  return posix.isAbsolute(path) || climbsOut(posix.join(folder, path));
 }
 
 /** Whether a normalized relative path leads above the folder that it starts from. */

@@ -3,7 +3,7 @@ import { digest } from "../../base/digest.ts";
 import { Failure } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, stringifyJson } from "../../base/json.ts";
 import { checkLimit } from "../../base/limits.ts";
-import { childPath, joinPath } from "../../base/paths.ts";
+import { childPath, joinPath, leavesRoot } from "../../base/paths.ts";
 import { decodeText } from "../../base/text.ts";
 import { parseDocument, splitDocuments } from "../../base/yaml/index.ts";
 import { type FileNode, fileOf, Memo, shownUrl, type Tree } from "../../sources/index.ts";
@@ -92,7 +92,7 @@ export class Closure {
     const inline = (role === "patch" || role === "plugin") && /\n|: |^\{/.test(reference);
     if (inline && role === "plugin") await this.#addPlugins(site, site.origin, configsIn(reference, site.origin));
     // What Kustomize cannot read as YAML, it takes for a path.
-    if (inline && /^\/|(^|\/)\.\.\//.test(reference)) this.hidesPaths = true;
+    if (inline && leavesRoot(site.folder, reference)) this.hidesPaths = true;
     if (inline) return reference;
     checkLimit("addressBytes", reference.length, site.origin);
     if (role === "file" || role === "patch") {

@@ -113,6 +113,18 @@ test("build options cannot make Kustomize write a file", async () => {
   expect(await under("--helm-command nothing --load_restrictor LoadRestrictionsNone")).toEqual(await under(""));
 });
 
+test("inline YAML may climb within the repository, if there are no load restrictions", async () => {
+  const inline =
+    "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: t}\ntarget: {name: a}\npath: ../../p.yaml";
+  const { render } = await project({
+    "a.yaml": configMap("a"),
+    "p.yaml": "- {op: replace, path: /data/v, value: patched}",
+    "envs/prod/kustomization.yaml": JSON.stringify({ resources: ["../../a.yaml"], transformers: [inline] }),
+  });
+  const settings = { kustomizeBuildOptions: "--load-restrictor LoadRestrictionsNone" };
+  expect(valuesIn(await render({ path: "envs/prod" }, { settings }))).toEqual({ a: "patched" });
+});
+
 test("nothing outside the repository is read, even with no load restrictions", async () => {
   const outside = tempFolder({ "a.yaml": configMap("outside"), "kustomization.yaml": "resources: [a.yaml]" });
   const climbing = `${"../".repeat(20)}${outside}`;
