@@ -117,7 +117,7 @@ export class Access {
     return this.#sso.sso;
   }
 
-  /** A new session for a browser whose own nears its end. Whatever but an outage stands in the way is for `authenticate` to report. */
+  /** A new session for a browser whose own nears its end. Any obstacle but an outage is for `authenticate` to report. */
   async resume({ token, grant: sealed }: Session): Promise<Session | undefined> {
     if (!token) return undefined;
     try {

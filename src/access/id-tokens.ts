@@ -1,9 +1,6 @@
 import { createRemoteJWKSet, customFetch, decodeJwt, errors, type JWTPayload, jwtVerify } from "jose";
-import type { OidcClient } from "../base/oidc.ts";
-import { SKEW_SECONDS } from "../base/oidc.ts";
+import { type OidcClient, SKEW_SECONDS } from "../base/oidc.ts";
 import { type Provider, RETRY_MILLISECONDS } from "./provider.ts";
-
-/** How far the provider's clock may be ahead, so that a token is not yet valid when it arrives. */
 
 /** Judges ID tokens by the keys that their provider publishes. */
 export class IdTokens {

@@ -10,7 +10,7 @@ import { ApiError, type Code, grpcPaths, type MethodName, type Operations, permi
 import { auditByDefault } from "./audit.ts";
 import type { Backend, Call, Credentials } from "./call.ts";
 import { handlers } from "./handlers.ts";
-import { permissions } from "./permissions.ts";
+import { isPublic, permissions } from "./permissions.ts";
 import { shownAnswer } from "./shown.ts";
 
 /** The table of handlers is checked against the wire's, which a name that is a variable hides from the type checker. */
@@ -23,17 +23,11 @@ export async function backendOf(overview: Overview): Promise<Backend> {
 }
 
 /** Who a token makes the caller of an operation. For a public one, a token that does not hold is as good as none. */
-export async function receive(
-  { access }: Backend,
-  name: MethodName,
-  token: string | undefined,
-): Promise<{ caller: Caller; isPublic: boolean }> {
-  const isPublic = permissions[name] === "public";
-  const caller = await access.authenticate(token).catch((error) => {
-    if (isPublic && error instanceof Failure) return ANONYMOUS;
+export function receive({ access }: Backend, name: MethodName, token: string | undefined): Promise<Caller> {
+  return access.authenticate(token).catch((error) => {
+    if (isPublic(name) && error instanceof Failure) return ANONYMOUS;
     throw error;
   });
-  return { caller, isPublic };
 }
 
 /** The operations as one caller sees them: whoever some credentials turn out to be, or someone who is known. */
@@ -148,7 +142,7 @@ class Session {
   }
 
   async #authenticate(): Promise<Caller> {
-    return "caller" in this.who ? this.who.caller : (await receive(this.backend, this.name, this.who.token)).caller;
+    return "caller" in this.who ? this.who.caller : receive(this.backend, this.name, this.who.token);
   }
 
   #call(usual: Right | undefined): Call {

@@ -148,3 +148,7 @@ export const permissions: Record<MethodName, Permission> = table;
 export type Missing = {
   [Name in MethodName]: (typeof table)[Name] extends { missing: string } ? Name : never;
 }[MethodName];
+
+export function isPublic(name: MethodName): boolean {
+  return permissions[name] === "public";
+}

@@ -1,6 +1,5 @@
 import { obtain } from "../base/maps.ts";
-import type { KubeObject } from "../base/objects/index.ts";
-import { isNewer } from "../base/objects/index.ts";
+import { isNewer, type KubeObject } from "../base/objects/index.ts";
 import { Alarm, pause } from "../base/time.ts";
 import { nameKey } from "../live/index.ts";
 import { permissionDenied } from "../wire/index.ts";

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../base/json.ts";
 import { checkLimit } from "../base/limits.ts";
 import { obtain } from "../base/maps.ts";
-import { type Backend, explained, operationsFor, receive } from "../operations/index.ts";
+import { type Backend, explained, isPublic, operationsFor, receive } from "../operations/index.ts";
 import { ApiError, type MethodName, type StreamName, streamingOf, type UnaryName } from "../wire/index.ts";
 import { sessionCookies } from "./auth/cookies.ts";
 import { credentialsOf } from "./auth/credentials.ts";
@@ -24,15 +24,15 @@ export class Calls {
   async answer(name: MethodName, exchange: Exchange, read: Reader): Promise<Answer> {
     const { backend } = this;
     const { signal, response } = exchange;
-    const credentials = await credentialsOf(exchange, backend);
+    const credentials = await credentialsOf(name, exchange, backend);
     // Nobody gets to send more than a password before they are known.
-    const { caller, isPublic } = await receive(backend, name, credentials.token).catch((error) => {
+    const caller = await receive(backend, name, credentials.token).catch((error) => {
       this.#rates.admit(peerOf(exchange));
       throw error;
     });
     this.#rates.admit(caller.subject ? `subject ${caller.subject}` : peerOf(exchange));
     const streaming = streamingOf(name);
-    const limit = isPublic ? "publicRequestBytes" : streaming === "client" ? "uploadBytes" : "requestBytes";
+    const limit = isPublic(name) ? "publicRequestBytes" : streaming === "client" ? "uploadBytes" : "requestBytes";
     const requests = await read(await bodyOf(exchange, limit));
     if (streaming !== "client" && requests.length !== 1)
       throw new ApiError("InvalidArgument", `${name} takes one request, and got ${requests.length}`);

@@ -137,6 +137,16 @@ describe("a browser", () => {
     expect(provider.grants).toEqual(["web refresh_token"]);
   });
 
+  test("whose token ends while the provider is down is told of the outage, and not logged out", async () => {
+    const ttl = { IdToken: 3, AccessToken: 60, RefreshToken: 60, Grant: 60, Session: 60, Interaction: 60 };
+    const provider = await useProvider({}, { ttl });
+    const user = await loggedIn(provider);
+    provider.stop();
+    await eventually(async () => (await user.request(`${home()}/api/v1/projects`)).status).toBe(503);
+    expect((await user.request(`${home()}/api/v1/settings`)).status).toBe(200);
+    expect(user.cookies.has("argocd.token")).toBe(true);
+  });
+
   test("gets its groups from UserInfo, if the settings say so", async () => {
     const withheld = { conformIdTokenClaims: true };
     expect((await (await loggedIn(await useProvider({}, withheld))).whoAmI()).groups).toBeUndefined();

@@ -1,8 +1,7 @@
 import { Failure } from "../../base/errors.ts";
 import { listAt, stringAt } from "../../base/objects/index.ts";
 import { isOci } from "../../base/repository.ts";
-import type { RepositoryAccess, SignaturePolicy } from "../../model/index.ts";
-import { type Source, sourcesIn, sourcesOf } from "../../model/index.ts";
+import { type RepositoryAccess, type SignaturePolicy, type Source, sourcesIn, sourcesOf } from "../../model/index.ts";
 import { chartFacts } from "../../render/index.ts";
 import type { Message } from "../../wire/index.ts";
 import type { Call, Handlers } from "../call.ts";

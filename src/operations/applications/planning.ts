@@ -1,7 +1,6 @@
 import { digest } from "../../base/digest.ts";
 import { compare, desiredState, forecast } from "../../engine/index.ts";
-import type { Application, Operation } from "../../model/index.ts";
-import { revisionsIn, sourcesIn } from "../../model/index.ts";
+import { type Application, type Operation, revisionsIn, sourcesIn } from "../../model/index.ts";
 import type { Message } from "../../wire/index.ts";
 import type { Backend, Handlers } from "../call.ts";
 import { findApplication } from "../lookup.ts";

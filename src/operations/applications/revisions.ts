@@ -1,6 +1,12 @@
 import { Failure } from "../../base/errors.ts";
-import type { Application, ApplicationStatus } from "../../model/index.ts";
-import { type ApplicationSpec, revisionsIn, sourcesIn, sourcesOf } from "../../model/index.ts";
+import {
+  type Application,
+  type ApplicationSpec,
+  type ApplicationStatus,
+  revisionsIn,
+  sourcesIn,
+  sourcesOf,
+} from "../../model/index.ts";
 import type { Call } from "../call.ts";
 import { APPLICATION, policyName } from "../lookup.ts";
 

@@ -1,5 +1,5 @@
-import type { Backend, Credentials } from "../../operations/index.ts";
-import { ApiError } from "../../wire/index.ts";
+import { type Backend, type Credentials, isPublic } from "../../operations/index.ts";
+import { ApiError, type MethodName } from "../../wire/index.ts";
 import { hostOf } from "../address.ts";
 import { type Exchange, headerOf } from "../exchange.ts";
 import { sessionCookies, sessionIn } from "./cookies.ts";
@@ -7,12 +7,16 @@ import { sessionCookies, sessionIn } from "./cookies.ts";
 type Asked = Pick<Exchange, "request">;
 
 /** A call's token: from its headers, or else from its cookies, which are renewed when they near their end. */
-export async function credentialsOf(exchange: Exchange, backend: Backend): Promise<Credentials> {
+export async function credentialsOf(name: MethodName, exchange: Exchange, backend: Backend): Promise<Credentials> {
   const explicit = tokenInHeaders(exchange);
   if (explicit) return { token: explicit };
   if (exchange.request.method !== "GET") checkDeliberate(exchange, backend);
   const session = sessionIn(exchange);
-  const renewed = await backend.access.resume(session);
+  const renewed = await backend.access.resume(session).catch((error) => {
+    // A provider that is down must not keep a local account from logging in.
+    if (isPublic(name)) return undefined;
+    throw error;
+  });
   if (renewed) exchange.response.setHeader("set-cookie", sessionCookies(renewed, exchange, backend));
   return renewed ?? session;
 }
