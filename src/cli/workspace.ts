@@ -1,8 +1,7 @@
 import { statSync } from "node:fs";
 import { Failure } from "../base/errors.ts";
 import { unique } from "../base/lists.ts";
-import type { Manifest } from "../base/manifests/index.ts";
-import { MANIFEST_FILE } from "../base/manifests/index.ts";
+import { MANIFEST_FILE, type Manifest } from "../base/manifests/index.ts";
 import { commaList } from "../base/text.ts";
 import {
   createEngine,

@@ -1,6 +1,5 @@
 import type { Failure } from "../base/errors.ts";
-import type { KubeObject } from "../base/objects/index.ts";
-import { isNewer } from "../base/objects/index.ts";
+import { isNewer, type KubeObject } from "../base/objects/index.ts";
 import { type KubeClient, type Selection, type WatchEvent, watch } from "../kube/index.ts";
 
 export type CollectionOptions<Item> = {

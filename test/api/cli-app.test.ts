@@ -99,6 +99,9 @@ test("one of several sources is named by its position or its name", async () => 
   ]);
   await out(`app remove-source ${name} --source-position 1`);
   expect((await specOf(name)).sources).toEqual([{ repoURL, path: "b", name: "second" }]);
+  if (process.env.CLI) return;
+  await out(`app set ${name} --source-name second --values-literal-file - --validate=false`, { input: "c: 4\n" });
+  expect((await specOf(name)).sources[0].helm).toEqual({ values: "c: 4\n" });
 });
 
 test("a rollback goes to the sync before the last, and a sync can be ended", async () => {

@@ -109,4 +109,8 @@ test("a backup restores an installation elsewhere, prunes without touching workl
   expect(await restore()).toBe(`Application ${target}/extra needs pruning\n`);
   await restore("--prune");
   expect(await kube.get({ resource: APPLICATIONS, namespace: target, name: "extra" })).toBeUndefined();
+
+  await out(`admin import -n ${target} -`, { input: yaml(secret("argocd-secret", { key: "by hand" })) });
+  const { data } = await kube.get({ resource: core.secrets, namespace: target, name: "argocd-secret" });
+  expect(data).toEqual({ key: btoa("by hand") });
 });

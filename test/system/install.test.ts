@@ -64,7 +64,10 @@ test("bootstrap takes an empty cluster to one that manages itself, and a second 
     { git: { repoURL: repository.url, revision: "main", directories: [{ path: "system/*" }, { path: "apps/*" }] } },
   ];
   repository.commit({
-    "root.yaml": yaml(object("argoproj.io/v1alpha1", "ApplicationSet", "root", { spec: { generators, template } })),
+    "root.yaml": yaml(
+      object("v1", "Namespace", "boot", { metadata: { labels: { team: "platform" } } }),
+      object("argoproj.io/v1alpha1", "ApplicationSet", "root", { spec: { generators, template } }),
+    ),
   });
   const bootstrap = () =>
     succeed(`bootstrap -n boot --root root.yaml --repo ${repository.url}=.`, { cwd: repository.dir });

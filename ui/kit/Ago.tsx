@@ -1,5 +1,4 @@
-import type { ReactNode } from "react";
-import { useSyncExternalStore } from "react";
+import { type ReactNode, useSyncExternalStore } from "react";
 
 const TICK_MILLISECONDS = 20_000;
 const UNITS = { year: 31_536_000, month: 2_592_000, day: 86_400, hour: 3600, minute: 60 } as const;

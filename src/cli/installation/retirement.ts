@@ -3,8 +3,7 @@ import { unique } from "../../base/lists.ts";
 import { type KubeObject, keyOf, listAt, refIn, refKey, stringAt, valueAt } from "../../base/objects/index.ts";
 import type { Overview } from "../../controllers/index.ts";
 import { apps } from "../../kube/index.ts";
-import type { Application } from "../../model/index.ts";
-import { IN_CLUSTER } from "../../model/index.ts";
+import { type Application, IN_CLUSTER } from "../../model/index.ts";
 import { PART_OF_SELECTOR } from "../../settings/index.ts";
 import { INSTALLATION_LABEL } from "./chart.ts";
 

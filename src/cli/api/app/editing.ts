@@ -105,9 +105,8 @@ export const set = command({
   async run({ args: [word], flags, given, api }) {
     if (!Object.keys(SPEC_FLAGS).some((name) => given(name as never))) throw new Misuse("name something to set");
     await changeSpec(await api(), { ...namingOf(word, flags), validate: flags.validate }, async (spec) => {
-      // Among several sources, --source-name chooses one. For a lone one, it names it.
-      const isGiven = (name: string): boolean =>
-        given(name as never) && !(name === "source-name" && spec.sources?.length);
+      // Here --source-name chooses a source, where elsewhere it names one.
+      const isGiven = (name: string): boolean => given(name as never) && name !== "source-name";
       const needsSource = setsSource(isGiven) || given("source-position") || given("source-name");
       return withFlags(spec, needsSource ? sourceIndex(spec, flags) : 0, { flags, given: isGiven });
     });
