@@ -7,6 +7,9 @@ const sandbox = "test/support/setup-sandbox.ts";
 const hasBrowser = findChromium() !== undefined;
 if (!hasBrowser) console.warn(`The tests of the web UI are left out. ${NO_BROWSER}`);
 
+// The tests' control planes spend memory in place of CPU.
+process.env.GOGC ??= "400";
+
 export default defineConfig({
   test: {
     testTimeout: 90_000,

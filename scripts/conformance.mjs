@@ -66,7 +66,8 @@ const files = chooseScenarios(process.argv.slice(2));
 const { work, env: labEnv } = await prepareLab();
 const claims = join(work, "claims");
 mkdirSync(claims);
-const env = { CLI: "bowline", ...labEnv, LAB_CLAIMS: claims };
+// The control plane then spends memory in place of CPU.
+const env = { CLI: "bowline", GOGC: "400", ...labEnv, LAB_CLAIMS: claims };
 const results = await Promise.all(Array.from({ length: Math.min(labs, files.length) }, () => playInLab(files, env)));
 
 const failed = new Set(results.flatMap((result) => result.failed));

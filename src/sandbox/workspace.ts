@@ -96,6 +96,7 @@ function startDaemon(
     // Before 3.5, etcd refuses to start on arm64 unless it is told to.
     env: {
       PATH: process.env.PATH,
+      GOGC: process.env.GOGC,
       TMPDIR: folder,
       ...(process.arch === "arm64" && { ETCD_UNSUPPORTED_ARCH: "arm64" }),
     },

@@ -35,12 +35,14 @@ export function start(path: string, args: string[], { input, cwd = inject("scrat
 /** A command line: a list of words, or a text that is split at its spaces. */
 export const words = (line: string | string[]) => (Array.isArray(line) ? line : line.split(" ").filter(Boolean));
 
+// Most commands end before optimized code would pay for its making.
 export const bowline = (line: string | string[], options?: Options) =>
-  start(process.execPath, [inject("cli"), ...words(line)], options);
+  start(process.execPath, ["--no-opt", inject("cli"), ...words(line)], options);
 
 /** Returns what kubectl prints, and throws if it fails. */
 export async function kubectl(line: string | string[], options?: Options) {
-  const { stdout, stderr, exitCode } = await start(inject("programs").kubectl, words(line), options);
+  const env = { GOGC: "off", GOMAXPROCS: "1", ...options?.env };
+  const { stdout, stderr, exitCode } = await start(inject("programs").kubectl, words(line), { ...options, env });
   if (exitCode !== 0) throw new Error(`kubectl ${words(line).join(" ")}: ${stderr}`);
   return stdout;
 }
