@@ -13,7 +13,7 @@ import { migratedFields, sameSubstance, withoutOurUpdates } from "../diff/index.
 import { hasStatus } from "../kube/index.ts";
 import { addressOf } from "../live/index.ts";
 import { optionsOf, type Write } from "./job.ts";
-import { isImmutable, isInvalid, isUndeclaredField, lacksApply } from "./refusals.ts";
+import { exceededQuota, isImmutable, isInvalid, isUndeclaredField, lacksApply } from "./refusals.ts";
 import { removeAndWait } from "./remove.ts";
 import { repair } from "./repair.ts";
 import { checkSuccessor } from "./successor.ts";
@@ -24,6 +24,7 @@ export type Written = {
 };
 
 const ATTEMPTS = 6;
+const QUOTA_LAG_MILLISECONDS = 60_000;
 
 /** Makes the live object what the target says, by a server-side apply and whatever that needs to succeed. */
 export async function write(
@@ -98,7 +99,15 @@ async function recreate(job: Write, live: KubeObject): Promise<Written> {
   await checkSuccessor(job, live);
   if (dryRun) return { object: target.object, outcome: "recreated" };
   await removeAndWait(job, resource, live);
-  return { object: await apply(job), outcome: "recreated" };
+  // A quota goes on counting the old object until its controller has seen that go.
+  for (let attempt = 1, until = Date.now() + QUOTA_LAG_MILLISECONDS; ; attempt++) {
+    try {
+      return { object: await apply(job), outcome: "recreated" };
+    } catch (error) {
+      if (!exceededQuota(error) || Date.now() > until || job.signal?.aborted) throw error;
+      await pause(backoff(attempt, { first: 50, most: 2000 }), job.signal);
+    }
+  }
 }
 
 /** Makes an object that was applied on the client ours, so that a field which has left Git goes away. */
